@@ -1,0 +1,32 @@
+"""Exact grid path planning for ROS 2. The library imports without ROS."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from astar_planner.maps.files import load_map
+    from astar_planner.maps.grid import Grid
+    from astar_planner.plan import Plan, Status
+    from astar_planner.planner import Planner
+    from astar_planner.search.graph import graph_search
+    from astar_planner.settings import Settings
+
+__version__ = "0.1.0"
+__all__ = ["Grid", "Plan", "Planner", "Settings", "Status", "graph_search", "load_map"]
+
+# Imported on first use, so that `astar-planner --help` does not wait for NumPy and Numba.
+_MODULES = {
+    "Grid": "maps.grid",
+    "Plan": "plan",
+    "Planner": "planner",
+    "Settings": "settings",
+    "Status": "plan",
+    "graph_search": "search.graph",
+    "load_map": "maps.files",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

@@ -1,0 +1,9 @@
+"""The largest inputs accepted. Anything larger is refused before it is allocated."""
+
+MAX_CELLS = 150_000_000
+MAX_RADIUS_CELLS = 1_000
+MAX_POSES = 5_000_000
+MAX_WAYPOINTS = 1_000
+# Metres. Far beyond any map frame, yet a 64-bit float still resolves a micrometre.
+MAX_COORDINATE = 1e9
+MIN_RESOLUTION, MAX_RESOLUTION = 1e-4, 1e4

@@ -1,0 +1,1 @@
+"""Maps: grids, map files, and the costs that a robot sees in them."""

@@ -1,0 +1,106 @@
+"""An occupancy grid and its place in the world."""
+
+from dataclasses import dataclass
+from math import cos, sin
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from astar_planner.limits import MAX_CELLS, MAX_COORDINATE, MAX_RESOLUTION, MIN_RESOLUTION
+
+UNKNOWN, FREE, OCCUPIED = -1, 0, 100
+
+Coordinate = TypeVar("Coordinate", float, NDArray[np.float64])
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """`data[row, col]` is -1 (unknown) or 0..100, and row 0 lies at the origin (x, y, yaw).
+
+    The array is not copied, so an edit of it is an edit of the grid.
+    """
+
+    data: NDArray[Any]
+    resolution: float = 0.05
+    origin: tuple[float, float, float] = (0.0, 0.0, 0.0)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "data", checked_values(self.data, "the map"))
+        object.__setattr__(self, "resolution", _checked_resolution(self.resolution))
+        x, y, yaw = checked_pose(self.origin, "the map's origin")
+        object.__setattr__(self, "origin", (x, y, yaw or 0.0))
+
+    def to_cells(self, x: Coordinate, y: Coordinate) -> tuple[Coordinate, Coordinate]:
+        """Return (row, col) in fractions of a cell; a cell's centre is at + 0.5."""
+        origin_x, origin_y, yaw = self.origin
+        dx, dy, c, s = x - origin_x, y - origin_y, cos(yaw), sin(yaw)
+        return (c * dy - s * dx) / self.resolution, (c * dx + s * dy) / self.resolution
+
+    def to_world(self, row: Coordinate, col: Coordinate) -> tuple[Coordinate, Coordinate]:
+        """Return (x, y) in metres: the inverse of `to_cells`."""
+        origin_x, origin_y, yaw = self.origin
+        c, s = cos(yaw) * self.resolution, sin(yaw) * self.resolution
+        return origin_x + c * col - s * row, origin_y + s * col + c * row
+
+    def describe_bounds(self) -> str:
+        """Say where the map lies, for messages."""
+        rows, cols = self.data.shape
+        x, y, yaw = self.origin
+        width, height = cols * self.resolution, rows * self.resolution
+        if yaw:
+            return f"{width:g} x {height:g} m from ({x:g}, {y:g}), turned by {yaw:g} rad"
+        return f"x from {x:g} to {x + width:g}, y from {y:g} to {y + height:g}"
+
+
+def check_size(rows: int, cols: int, name: str) -> None:
+    """Refuse an empty grid or one past the limit. Call it before decoding any cells."""
+    if rows < 1 or cols < 1:
+        raise ValueError(f"{name} is empty: it has {cols} x {rows} cells")
+    if rows * cols > MAX_CELLS:
+        raise ValueError(f"{name} has {cols} x {rows} cells; the limit is {MAX_CELLS:,}")
+
+
+def checked_values(values: ArrayLike, name: str) -> NDArray[Any]:
+    """Return `values` as a two-dimensional array of whole numbers from -1 to 100."""
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        raise ValueError(f"{name} must have rows of equal length") from None
+    if array.ndim != 2:
+        raise ValueError(f"{name} must have rows and columns, but its shape is {array.shape}")
+    check_size(array.shape[0], array.shape[1], name)
+    if array.dtype.kind not in "iuf":
+        raise ValueError(f"{name} must hold numbers from -1 to 100, not {array.dtype.name}")
+    for extreme in (array.min().item(), array.max().item()):
+        if not UNKNOWN <= extreme <= OCCUPIED:
+            raise ValueError(f"{name} holds the value {extreme}; values are -1 or 0 to 100")
+    if array.dtype.kind == "f" and (array != array.astype(np.int8)).any():
+        raise ValueError(f"{name} holds fractions; values are whole numbers, -1 or 0 to 100")
+    return array
+
+
+def checked_pose(pose: Any, name: str) -> tuple[float, float, float | None]:
+    """Return (x, y, yaw) as floats; the yaw is None if `pose` has none."""
+    try:
+        numbers = [] if isinstance(pose, str | bytes) else [float(number) for number in pose]
+    except (TypeError, ValueError, OverflowError):
+        numbers = []
+    if len(numbers) not in (2, 3):
+        raise ValueError(f"{name} must be (x, y) or (x, y, yaw), not {pose!r:.80}")
+    for number in numbers:
+        if not abs(number) <= MAX_COORDINATE:
+            raise ValueError(f"{name} must be finite and within {MAX_COORDINATE:g}, not {number}")
+    return numbers[0], numbers[1], numbers[2] if len(numbers) == 3 else None
+
+
+def _checked_resolution(resolution: Any) -> float:
+    try:
+        if MIN_RESOLUTION <= float(resolution) <= MAX_RESOLUTION:
+            return float(resolution)
+    except (TypeError, ValueError, OverflowError):
+        pass
+    raise ValueError(
+        f"the map's resolution must be a positive number of metres, from {MIN_RESOLUTION:g} "
+        f"to {MAX_RESOLUTION:g}, not {resolution!r}"
+    )

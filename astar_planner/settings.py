@@ -1,0 +1,114 @@
+"""Every setting, once: its default, its meaning and its range.
+
+The ROS parameters and the command line's `--set` are derived from this dataclass.
+"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import Field, dataclass, field, fields, replace
+from difflib import get_close_matches
+from numbers import Real
+from typing import Any
+
+
+def _setting(default: Any, description: str, **allowed: tuple[Any, ...]) -> Any:
+    """Declare a field; `allowed` is `range=(least, most)` or `choices=(...)`."""
+    return field(default=default, metadata={"description": description, **allowed})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """How to plan. A value of the wrong type or out of range raises `ValueError`."""
+
+    algorithm: str = _setting(
+        "astar", "The search to run.", choices=("astar", "dijkstra", "greedy", "jps")
+    )
+    heuristic: str = _setting(
+        "auto",
+        "The estimate of the cost to go; auto is the tightest admissible one at hand.",
+        choices=("auto", "octile", "euclidean", "manhattan", "chebyshev", "landmarks"),
+    )
+    weight: float = _setting(
+        1.0, "f = g + weight x h. 1 is optimal; more is faster.", range=(1.0, 1000.0)
+    )
+    deadline: float = _setting(
+        0.1, "Seconds of wall time for one planning call; 0 is no limit.", range=(0.0, 86400.0)
+    )
+    incremental: bool = _setting(True, "Repair with D* Lite instead of searching again.")
+    connectivity: int = _setting(8, "Neighbours of a cell.", choices=(4, 8))
+
+    map_type: str = _setting(
+        "auto",
+        "occupancy is inflated here; costmap is Nav2's, already inflated; auto goes by the topic.",
+        choices=("auto", "occupancy", "costmap"),
+    )
+    occupied_threshold: int = _setting(
+        65, "In raw maps and keepout masks, this value and above is an obstacle.", range=(1, 100)
+    )
+    allow_unknown: bool = _setting(True, "Whether unknown cells can be crossed.")
+    unknown_cost: float = _setting(252.0, "The cost of an unknown cell.", range=(0.0, 252.0))
+    robot_radius: float = _setting(0.22, "The robot's radius in metres.", range=(0.0, 1000.0))
+    inflation_radius: float = _setting(
+        0.7, "Metres from an obstacle out to which cells cost more.", range=(0.0, 1000.0)
+    )
+    cost_scaling_factor: float = _setting(
+        3.0, "How fast that cost decays, per metre.", range=(0.0, 1000.0)
+    )
+    cost_travel_multiplier: float = _setting(
+        2.0, "How much cell cost matters against distance.", range=(0.0, 100.0)
+    )
+
+    goal_tolerance: float = _setting(
+        0.25, "Metres that a blocked goal may be moved.", range=(0.0, 1000.0)
+    )
+    smooth: bool = _setting(True, "Remove the grid's zigzags and round the corners.")
+    pose_spacing: float = _setting(0.05, "Metres between poses.", range=(0.001, 1000.0))
+
+    # The rest matter to the node alone.
+    xy_goal_tolerance: float = _setting(
+        0.15, "Metres from the goal within which it is reached.", range=(0.0, 1000.0)
+    )
+    yaw_goal_tolerance: float = _setting(
+        0.25, "Radians from the goal's yaw within which it is reached.", range=(0.0, 7.0)
+    )
+
+    def __post_init__(self) -> None:
+        for setting in fields(self):
+            object.__setattr__(self, setting.name, _checked(setting, getattr(self, setting.name)))
+        if self.algorithm == "jps" and self.connectivity != 8:
+            raise ValueError("algorithm jps needs connectivity 8, but connectivity is 4")
+
+    def updated(self, changes: Mapping[str, Any]) -> "Settings":
+        """Return a copy with all of `changes`, or raise `ValueError` for the first bad one."""
+        names = [setting.name for setting in fields(self)]
+        for name in changes:
+            if name not in names:
+                raise ValueError(f"{name!r} is not a setting{suggestion(name, names)}")
+        return replace(self, **changes)
+
+
+def suggestion(word: object, spellings: Iterable[object]) -> str:
+    """Return "; did you mean ...?" with the nearest spelling, or nothing if none is near."""
+    nearest = get_close_matches(str(word).lower(), [str(s) for s in spellings], n=1)
+    return f"; did you mean {nearest[0]!r}?" if nearest else ""
+
+
+def _checked(setting: Field[Any], value: Any) -> Any:
+    """Return `value` as the setting's own type: 2 becomes 2.0, and 8.0 becomes 8."""
+    name, kind, allowed = setting.name, type(setting.default), setting.metadata
+    if kind in (bool, str):
+        if not isinstance(value, kind):
+            wanted = "true or false" if kind is bool else "text"
+            raise ValueError(f"{name} must be {wanted}, not {value!r}")
+    elif isinstance(value, bool) or not isinstance(value, Real):
+        raise ValueError(f"{name} must be a number, not {value!r}")
+    if "choices" in allowed and value not in allowed["choices"]:
+        choices = ", ".join(map(str, allowed["choices"]))
+        hint = suggestion(value, allowed["choices"])
+        raise ValueError(f"{name} must be one of {choices}, not {value!r}{hint}")
+    if "range" in allowed:
+        least, most = allowed["range"]
+        if not least <= value <= most:
+            raise ValueError(f"{name} must be from {least:g} to {most:g}, not {value!r}")
+    if kind is int and value != int(value):
+        raise ValueError(f"{name} must be a whole number, not {value!r}")
+    return kind(value)
