@@ -1,0 +1,78 @@
+# Each target sets up what it needs in a virtual environment beside this file.
+#
+#   make demo [MAP=map.yaml]   the planner node drives a simulated robot; writes demo.gif
+#   make test [ROS=kilted]     the linter, the type checker and all tests
+#   make coverage              line coverage outside ros/, with the JIT off
+#   make bench                 the benchmarks, beside other planners
+#   make soak [MINUTES=10]     the node under a long stream of changes and bad input
+
+PYTHON ?= python3
+ROS ?= jazzy
+MINUTES ?= 10
+
+# A sourced ROS 2 install always wins over the wheels.
+SOURCED := $(wildcard $(addsuffix /rclpy,$(subst :, ,$(PYTHONPATH))))
+VENV := .venv-$(if $(SOURCED),sourced-$(ROS_DISTRO),$(ROS))
+BIN := $(VENV)/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c $(VENV)/pins.txt
+
+.PHONY: demo test lint coverage bench soak clean
+
+demo: $(VENV)/.package
+	$(BIN)/python -m astar_planner.ros.demo $(if $(MAP),--map "$(MAP)")
+
+test: lint $(VENV)/.interfaces
+	$(BIN)/python -m pytest
+	NUMBA_BOUNDSCHECK=1 $(BIN)/python -m pytest test/core
+
+lint: $(VENV)/.extra-dev
+	$(BIN)/python -m ruff check .
+	$(BIN)/python -m ruff format --check .
+	$(BIN)/python -m mypy
+
+coverage: $(VENV)/.extra-dev
+	$(BIN)/python -m coverage erase
+	NUMBA_DISABLE_JIT=1 $(BIN)/python -m coverage run -m pytest -m "not heavy" --ignore test/ros
+	$(BIN)/python -m coverage combine --quiet
+	$(BIN)/python -m coverage report
+
+bench: $(VENV)/.extra-bench $(VENV)/.interfaces
+	$(BIN)/python -m benchmarks
+
+soak: $(VENV)/.interfaces
+	PYTHONPATH="test:$$PYTHONPATH" $(BIN)/python -m soak --minutes $(MINUTES)
+
+clean:
+	rm -rf .venv-* demo.gif bench.png
+
+ifdef SOURCED
+# ROS's messages and the system's SciPy are built against the system's NumPy, so that one stays.
+# Numba does not import beside the system's old coverage.
+$(VENV)/.package: setup.py package.xml
+	@$(PYTHON) -c "import rclpy.node" || { echo "Set PYTHON to the sourced ROS 2's Python."; exit 1; }
+	$(PYTHON) -m venv --system-site-packages $(VENV)
+	$(PYTHON) -c "import numpy; print('numpy==' + numpy.__version__)" > $(VENV)/pins.txt
+	$(INSTALL) --editable . "coverage>=7.6.1"
+	@touch $@
+
+# The install's own nav2_msgs and map_msgs are used, where it has them.
+$(VENV)/.interfaces: $(VENV)/.package
+	@touch $@
+else
+export AMENT_PREFIX_PATH := $(abspath $(VENV))
+
+$(VENV)/.package: setup.py package.xml scripts/wheels/$(ROS).txt
+	$(PYTHON) -m venv $(VENV)
+	cp scripts/wheels/$(ROS).txt $(VENV)/pins.txt
+	$(INSTALL) --editable . --requirement $(VENV)/pins.txt
+	@touch $@
+
+$(VENV)/.interfaces: $(VENV)/.package $(shell find test/interfaces -type f)
+	$(INSTALL) catkin-pkg "cmake>=3.21" ninja setuptools
+	$(BIN)/python scripts/generate_interfaces.py $(ROS)
+	@touch $@
+endif
+
+$(VENV)/.extra-%: $(VENV)/.package
+	$(INSTALL) --editable ".[test,$*]"
+	@touch $@

@@ -1,0 +1,47 @@
+"""The package's metadata. It stays here because colcon cannot read it from pyproject.toml."""
+
+from pathlib import Path
+from xml.etree import ElementTree
+
+from setuptools import find_packages, setup
+
+manifest = ElementTree.parse("package.xml")
+name = manifest.findtext("name")
+
+
+def shared(folder):
+    """Install a folder's files where `ros2 launch` and Nav2 look for them."""
+    return f"share/{name}/{folder}", sorted(map(str, Path(folder).glob("*.*")))
+
+
+setup(
+    name=name,
+    version=manifest.findtext("version"),
+    description=manifest.findtext("description"),
+    maintainer=manifest.findtext("maintainer"),
+    maintainer_email=manifest.find("maintainer").get("email"),
+    license=manifest.findtext("license"),
+    packages=find_packages(include=[name, f"{name}.*"]),
+    package_data={name: ["py.typed"]},
+    data_files=[
+        ("share/ament_index/resource_index/packages", [f"resource/{name}"]),
+        (f"share/{name}", ["package.xml"]),
+        shared("launch"),
+        shared("config"),
+        shared("behavior_trees"),
+    ],
+    python_requires=">=3.10",
+    install_requires=["numba", "numpy", "pillow", "pyyaml", "scipy"],
+    extras_require={
+        "test": ["hypothesis", "pytest"],
+        "dev": ["coverage>=7.10", "mypy", "ruff", "types-PyYAML"],
+        "bench": ["matplotlib", "pyastar2d", "w9-pathfinding"],
+    },
+    entry_points={
+        "console_scripts": [
+            "astar-planner = astar_planner.cli:main",
+            "planner_node = astar_planner.ros.node:main",
+            "sim_node = astar_planner.ros.sim_node:main",
+        ]
+    },
+)
