@@ -88,8 +88,8 @@ def paint(scene: Scene, view: View) -> Image.Image:
         image.paste(style.colour, mask=view.mask(grid, opacity))
     pen = ImageDraw.Draw(image)
     for style, points in _lines(scene):
-        if points is not None:
-            pen.line(view.pixels(points), style.colour, round(2.5 * OVERSAMPLING), joint="curve")
+        if points is not None and (pixels := view.pixels(points)):
+            pen.line(pixels, style.colour, round(2.5 * OVERSAMPLING), joint="curve")
     dot = 6.0 * OVERSAMPLING
     body = max(scene.robot_radius * view.pixels_per_metre, dot / 2)
     markers = [(START, scene.start, dot), (GOAL, scene.goal, dot), (ROBOT, scene.robot, body)]

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import yaml
 from numpy.typing import NDArray
-from PIL import Image
+from PIL import Image, UnidentifiedImageError
 
 from astar_planner.limits import MAX_CELLS
 from astar_planner.maps.grid import FREE, OCCUPIED, UNKNOWN, Grid, check_size
@@ -138,7 +138,7 @@ def _read_image(path: Path, values: NDArray[np.int8], use_alpha: bool) -> NDArra
             image = Image.open(file, formats=_IMAGE_FORMATS)
         except Image.DecompressionBombError:
             raise ValueError(f"the image is too large; the limit is {MAX_CELLS:,} cells") from None
-        except Image.UnidentifiedImageError:
+        except UnidentifiedImageError:
             raise ValueError("it is not a PGM, PNG, BMP or JPEG image, or it is empty") from None
         cols, rows = image.size
         check_size(rows, cols, "the image")
