@@ -1,0 +1,1 @@
+"""A simulated robot and its world. Nothing here needs ROS."""
