@@ -31,10 +31,10 @@ setup(
         shared("behavior_trees"),
     ],
     python_requires=">=3.10",
-    install_requires=["numba", "numpy", "pillow", "pyyaml", "scipy"],
+    install_requires=["numba", "numpy", "pillow>=10.1", "pyyaml", "scipy", "tqdm"],
     extras_require={
         "test": ["hypothesis", "pytest"],
-        "dev": ["coverage>=7.10", "mypy", "ruff", "types-PyYAML"],
+        "dev": ["coverage>=7.10", "mypy", "ruff", "types-PyYAML", "types-tqdm"],
         "bench": ["matplotlib", "pyastar2d", "w9-pathfinding"],
     },
     entry_points={
