@@ -70,12 +70,36 @@ class Settings:
     yaw_goal_tolerance: float = _setting(
         0.25, "Radians from the goal's yaw within which it is reached.", range=(0.0, 7.0)
     )
+    switch_margin: float = _setting(
+        0.05, "The share of its cost that a new route must save to be taken.", range=(0.0, 1.0)
+    )
+    pose_source: str = _setting(
+        "auto",
+        "Where the robot's pose comes from; auto takes the first of the others at hand.",
+        choices=("auto", "tf", "odom", "initialpose"),
+    )
+    robot_base_frame: str = _setting("base_link", "The robot's frame in TF.")
+    transform_tolerance: float = _setting(
+        1.0, "Seconds after which a transform or odometry is stale.", range=(0.0, 86400.0)
+    )
+    max_planning_time: float = _setting(
+        5.0, "Seconds for one service or action request; 0 is no limit.", range=(0.0, 86400.0)
+    )
+    planner_id: str = _setting("GridBased", "The name that action goals may ask for.")
+    follow_path: bool = _setting(False, "Send the path to a Nav2 controller server.")
+    controller_id: str = _setting("", "The controller to ask for; empty is the server's only one.")
+    goal_checker_id: str = _setting("", "The goal checker to ask for, likewise.")
+    progress_checker_id: str = _setting("", "The progress checker to ask for, likewise.")
+    use_goal_pose: bool = _setting(True, "Take goals from goal_pose. Read at start-up only.")
+    autostart: bool = _setting(True, "Configure and activate unasked. Read at start-up only.")
 
     def __post_init__(self) -> None:
         for setting in fields(self):
             object.__setattr__(self, setting.name, _checked(setting, getattr(self, setting.name)))
         if self.algorithm == "jps" and self.connectivity != 8:
             raise ValueError("algorithm jps needs connectivity 8, but connectivity is 4")
+        if not self.robot_base_frame.strip("/ "):
+            raise ValueError("robot_base_frame must name a frame, but it is empty")
 
     def updated(self, changes: Mapping[str, Any]) -> "Settings":
         """Return a copy with all of `changes`, or raise `ValueError` for the first bad one."""

@@ -1,0 +1,1 @@
+"""What the node decides, in plain Python: no ROS and no threads."""

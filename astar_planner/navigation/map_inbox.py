@@ -1,0 +1,116 @@
+"""Maps and patches between their arrival and the planner."""
+
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from math import inf
+from time import monotonic
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from astar_planner.maps.grid import Grid
+
+# Maps and patches travel on separate topics, and a small patch can overtake a large map.
+_OVERTAKING_SECONDS = 10.0
+_LAGGING_SECONDS = 1.0
+_PATCHES_REMEMBERED = 256
+
+
+class StampedGrid(NamedTuple):
+    grid: Grid
+    frame: str
+    stamp: float = 0.0
+    """Seconds on the publisher's clock; 0 if it gave none."""
+
+
+class Patch(NamedTuple):
+    row: int
+    col: int
+    values: NDArray[np.int8]
+    frame: str = ""
+    stamp: float = 0.0
+
+
+@dataclass
+class MapChanges:
+    """What a planner lacks: first a whole map, if there is one, then patches in order."""
+
+    whole: StampedGrid | None = None
+    patches: list[Patch] = field(default_factory=list)
+
+
+class MapInbox:
+    """Knows the newest map at all times, however far behind the planner is."""
+
+    def __init__(self, clock: Callable[[], float] = monotonic) -> None:
+        self.newest: StampedGrid | None = None
+        """With every patch applied. Its cells change in place."""
+        self._clock = clock
+        self._changes = MapChanges()
+        self._cells_are_own = False
+        self._map_arrived = -inf
+        self._recent: deque[tuple[float, Patch]] = deque(maxlen=_PATCHES_REMEMBERED)
+
+    def put_map(self, whole: StampedGrid) -> None:
+        """A whole map supersedes all before it, but for patches that were made after it."""
+        is_newer = self.newest is None or whole.stamp > self.newest.stamp
+        self.newest, self._changes, self._cells_are_own = whole, MapChanges(whole), False
+        self._map_arrived = self._clock()
+        for arrived, patch in self._recent:
+            overtook = self._map_arrived - arrived < _OVERTAKING_SECONDS
+            if (
+                is_newer
+                and overtook
+                and 0 < whole.stamp < patch.stamp
+                and not _misfit(patch, whole)
+            ):
+                self._apply(patch, whole)
+
+    def put_patch(self, patch: Patch) -> None:
+        """Raise `ValueError` for a patch that does not fit; it may yet fit a map on its way."""
+        now = self._clock()
+        self._recent.append((now, patch))
+        if self.newest is None:
+            raise ValueError("there is no map to patch yet")
+        if now - self._map_arrived < _LAGGING_SECONDS and 0 < patch.stamp < self.newest.stamp:
+            return  # The map was made after it, and already shows it.
+        if misfit := _misfit(patch, self.newest):
+            raise ValueError(misfit)
+        self._apply(patch, self.newest)
+
+    def forget_stamps(self) -> None:
+        """After the clock jumps back, earlier stamps say nothing about order."""
+        self._recent.clear()
+        if self.newest is not None:
+            self.newest = self.newest._replace(stamp=0.0)
+
+    def take(self) -> MapChanges:
+        changes, self._changes = self._changes, MapChanges()
+        return changes
+
+    def start_over(self) -> None:
+        """Make the next `take` give the whole map, for a new planner."""
+        self._changes, self._cells_are_own = MapChanges(self.newest), False
+
+    def _apply(self, patch: Patch, whole: StampedGrid) -> None:
+        if self.newest is None or not self._cells_are_own:
+            # The planner may be reading the cells that arrived.
+            self.newest, self._cells_are_own = whole._replace(grid=whole.grid.copy()), True
+        rows, cols = patch.values.shape
+        cells = self.newest.grid.data
+        cells[patch.row : patch.row + rows, patch.col : patch.col + cols] = patch.values
+        self._changes.patches.append(patch)
+
+
+def _misfit(patch: Patch, whole: StampedGrid) -> str:
+    if patch.frame not in ("", whole.frame):
+        return f"the patch is in frame {patch.frame!r}, but the map is in {whole.frame!r}"
+    (height, width), (rows, cols) = patch.values.shape, whole.grid.data.shape
+    if not (0 <= patch.row <= rows - height and 0 <= patch.col <= cols - width):
+        return (
+            f"the patch of {width} x {height} cells at x {patch.col}, y {patch.row} "
+            f"lies outside the map of {cols} x {rows} cells"
+        )
+    return ""

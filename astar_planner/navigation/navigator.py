@@ -1,0 +1,147 @@
+"""The active goal: when to search, and whether to keep, replace or withdraw the path."""
+
+from collections.abc import Callable
+from math import dist, floor, remainder, tau
+
+from astar_planner.maps.grid import Grid
+from astar_planner.navigation.report import GOAL_CANCELLED, NO_GOAL, SEARCHING, Report, State
+from astar_planner.navigation.route import NO_POSES, SAME_PLACE, Pose, Poses, Route
+from astar_planner.plan import Plan, Status
+from astar_planner.planner import Planner
+
+# A robot farther from its route than both of these has left it, and gets a new one.
+_STRAY_METRES, _STRAY_CELLS = 0.5, 3
+
+
+class Navigator:
+    """Leads one robot to one goal at a time, on a planner that already has a map.
+
+    Call `update` with the robot's pose as often as you like, and follow `path`. After changing
+    the planner's costs or settings, call `map_changed` or `settings_changed`.
+    """
+
+    def __init__(self, planner: Planner) -> None:
+        self.planner = planner
+        self.goal: Pose | None = None
+        self.path: Poses = NO_POSES
+        """From the robot to the goal, and valid at the last update. Empty means stop."""
+        self.revision = 0
+        """Rises when the route is replaced or withdrawn, but not when it is only trimmed."""
+        self.report = NO_GOAL
+        self.wants_search = False
+        self._route: Route | None = None
+        self._provisional = False
+        self._checked_at: Pose | None = None
+        self._searched_from: tuple[int, int] | None = None
+
+    def set_goal(self, goal: Pose) -> None:
+        self.goal = goal
+        self.withdraw(SEARCHING)
+
+    def cancel(self, report: Report = GOAL_CANCELLED) -> None:
+        self.goal = None
+        self.withdraw(report)
+
+    def withdraw(self, report: Report) -> None:
+        """Drop the route but keep the goal, as when the robot's pose is lost."""
+        self._set_route(None)
+        self.report = report
+        self.wants_search = self.goal is not None
+
+    def map_changed(self) -> None:
+        self._checked_at = None
+        self.wants_search = self.goal is not None
+
+    def settings_changed(self) -> None:
+        """Whoever tunes the planner wants to see the result, however little cheaper it is."""
+        self._provisional = True
+        self.map_changed()
+
+    def update(self, robot: Pose, stop: Callable[[], bool] | None = None) -> Report:
+        self.observe(robot)
+        if self.wants_search:
+            self.search(robot, stop)
+        return self.report
+
+    def observe(self, robot: Pose) -> None:
+        """The quick half of `update`: arrive, or trim the route and drop it if it is blocked."""
+        if self.goal is None:
+            return
+        if self._has_arrived(robot, self.goal):
+            x, y = robot[:2]
+            self.cancel(Report(State.GOAL_REACHED, f"Arrived at ({x:.2f}, {y:.2f})."))
+        elif self._route is None:
+            self.wants_search |= self._cell_of(robot) != self._searched_from
+        elif robot != self._checked_at:
+            self._checked_at = robot
+            self.path = self._way_ahead(self._route, robot)
+            if not len(self.path):
+                self.withdraw(SEARCHING)
+
+    def search(self, robot: Pose, stop: Callable[[], bool] | None = None) -> None:
+        """The slow half: one planning call, from the pose that `observe` has just seen."""
+        assert self.goal is not None
+        plan = self.planner.plan(robot, self.goal, stop=stop)
+        self._searched_from = self._cell_of(robot)
+        if plan.status is Status.CANCELLED:
+            if self._route is None and self.report.plan is None:
+                self.report = SEARCHING
+            return
+        self.wants_search = self.planner.unfinished
+        if plan.status is Status.OK:
+            self._choose(plan)
+        elif plan.status is Status.TIMEOUT and self._route is not None:
+            self.report = Report(plan.status, f"{plan.message} The path is still valid.", plan)
+        else:
+            self._set_route(None)
+            self.report = Report.of(plan)
+
+    def _choose(self, plan: Plan) -> None:
+        if self._route is None or self._should_replace(self._route, plan):
+            self._set_route(Route(plan.poses))
+            self._provisional = self.planner.unfinished
+            self.report = Report.of(plan)
+        else:
+            message = f"The route stays, as the newest is not clearly cheaper. {plan.message}"
+            self.report = Report(Status.OK, message, plan)
+
+    def _should_replace(self, route: Route, plan: Plan) -> bool:
+        if self._provisional and not self.planner.unfinished:
+            return True
+        if dist(route.end, plan.poses[-1, :2]) > SAME_PLACE:
+            return True  # A blocked goal was moved, and now has a better place or its own back.
+        kept, new = self.planner.path_cost(self.path), self.planner.path_cost(plan.poses)
+        # A sidestep lengthens one route and shortens another, and says nothing about either.
+        return new < kept * (1 - self.planner.settings.switch_margin) - 2 * route.offset
+
+    def _set_route(self, route: Route | None) -> None:
+        if route is not self._route:
+            self.revision += 1
+        self._route, self._checked_at = route, None
+        self.path = NO_POSES if route is None else route.poses
+
+    def _way_ahead(self, route: Route, robot: Pose) -> Poses:
+        route.follow(robot)
+        if route.offset <= max(_STRAY_METRES, _STRAY_CELLS * self._grid.resolution):
+            for way in route.ways_ahead(self.planner.settings.pose_spacing):
+                if self.planner.first_invalid_pose(way) is None:
+                    return way
+        return NO_POSES
+
+    def _has_arrived(self, robot: Pose, goal: Pose) -> bool:
+        settings = self.planner.settings
+        place = goal[:2] if self._route is None else self._route.end
+        return (
+            not settings.follow_path
+            and dist(robot[:2], place) <= settings.xy_goal_tolerance
+            and abs(remainder(robot[2] - goal[2], tau)) <= settings.yaw_goal_tolerance
+        )
+
+    def _cell_of(self, robot: Pose) -> tuple[int, int]:
+        row, col = self._grid.to_cells(robot[0], robot[1])
+        return floor(row), floor(col)
+
+    @property
+    def _grid(self) -> Grid:
+        assert self.planner.grid is not None
+        return self.planner.grid
