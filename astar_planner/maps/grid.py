@@ -1,17 +1,26 @@
 """An occupancy grid and its place in the world."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from math import cos, sin
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from astar_planner.limits import MAX_CELLS, MAX_COORDINATE, MAX_RESOLUTION, MIN_RESOLUTION
+from astar_planner.limits import (
+    MAX_CELLS,
+    MAX_COORDINATE,
+    MAX_POSES,
+    MAX_RESOLUTION,
+    MIN_RESOLUTION,
+)
 
 UNKNOWN, FREE, OCCUPIED = -1, 0, 100
 
 Coordinate = TypeVar("Coordinate", float, NDArray[np.float64])
+Frame = tuple[float, float, float, float]
+"""Where a grid lies: its origin's x and y, then the x and y of one step along a row."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,9 +48,17 @@ class Grid:
 
     def to_world(self, row: Coordinate, col: Coordinate) -> tuple[Coordinate, Coordinate]:
         """Return (x, y) in metres: the inverse of `to_cells`."""
-        origin_x, origin_y, yaw = self.origin
-        c, s = cos(yaw) * self.resolution, sin(yaw) * self.resolution
-        return origin_x + c * col - s * row, origin_y + s * col + c * row
+        return place(self.frame, row, col)
+
+    @cached_property
+    def frame(self) -> Frame:
+        x, y, yaw = self.origin
+        return x, y, cos(yaw) * self.resolution, sin(yaw) * self.resolution
+
+    def copy(self) -> "Grid":
+        """Return a grid with cells of its own, as bytes. They are checked again first."""
+        data = checked_values(self.data, "the map").astype(np.int8, order="C")
+        return Grid(data, self.resolution, self.origin)
 
     def describe_bounds(self) -> str:
         """Say where the map lies, for messages."""
@@ -51,6 +68,11 @@ class Grid:
         if yaw:
             return f"{width:g} x {height:g} m from ({x:g}, {y:g}), turned by {yaw:g} rad"
         return f"x from {x:g} to {x + width:g}, y from {y:g} to {y + height:g}"
+
+
+def place(frame: Frame, row: Coordinate, col: Coordinate) -> tuple[Coordinate, Coordinate]:
+    x, y, c, s = frame
+    return x + c * col - s * row, y + s * col + c * row
 
 
 def check_size(rows: int, cols: int, name: str) -> None:
@@ -92,6 +114,23 @@ def checked_pose(pose: Any, name: str) -> tuple[float, float, float | None]:
         if not abs(number) <= MAX_COORDINATE:
             raise ValueError(f"{name} must be finite and within {MAX_COORDINATE:g}, not {number}")
     return numbers[0], numbers[1], numbers[2] if len(numbers) == 3 else None
+
+
+def checked_points(poses: ArrayLike) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """Return the x and the y of each pose of a path."""
+    try:
+        array = np.asarray(poses, np.float64)
+    except (TypeError, ValueError, OverflowError):
+        raise ValueError("a path must be rows of numbers: x, y and perhaps yaw") from None
+    if array.size == 0:
+        return np.empty(0), np.empty(0)
+    if array.ndim != 2 or array.shape[1] not in (2, 3):
+        raise ValueError(f"a path must be N x 2 or N x 3, but its shape is {array.shape}")
+    if len(array) > MAX_POSES:
+        raise ValueError(f"the path has {len(array):,} poses; the limit is {MAX_POSES:,}")
+    if not np.abs(array).max() <= MAX_COORDINATE:
+        raise ValueError(f"a path's numbers must be finite and within {MAX_COORDINATE:g}")
+    return array[:, 0], array[:, 1]
 
 
 def _checked_resolution(resolution: Any) -> float:

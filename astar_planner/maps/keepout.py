@@ -1,0 +1,54 @@
+"""Lay a keepout mask, of any size, resolution and origin, over a map."""
+
+from math import ceil, floor
+
+import numpy as np
+from numpy.typing import NDArray
+
+from astar_planner.jit import kernel
+from astar_planner.maps.cost_model import KEEPOUT, MICROMETRE
+from astar_planner.maps.grid import UNKNOWN, Grid
+from astar_planner.maps.terrain import Point
+
+
+def resampled(mask: Grid, grid: Grid, threshold: int) -> NDArray[np.int8]:
+    """Return, for each cell of `grid`, the highest value of the mask cells that overlap it."""
+    corner, below, beside = (
+        np.array(grid.to_cells(*mask.to_world(row, col)))
+        for row, col in ((0.0, 0.0), (float(len(mask.data)), 0.0), (0.0, float(mask.data.shape[1])))
+    )
+    down, across = (below - corner) / mask.data.shape[0], (beside - corner) / mask.data.shape[1]
+    # Edges that only rounding pushes over a neighbour do not overlap it.
+    slack = min(10 * MICROMETRE, mask.resolution / 10) / grid.resolution
+    result = np.zeros(grid.data.shape, np.int8)
+    _spread(mask.data, tuple(corner), tuple(down), tuple(across), slack, result)
+    result[result >= threshold] = KEEPOUT
+    return result
+
+
+def merged(values: NDArray[np.int8], mask: NDArray[np.int8]) -> NDArray[np.int8]:
+    """A mask raises known cells to its own value, and makes any cell a keepout."""
+    stays_unknown = (values == UNKNOWN) & (mask != KEEPOUT)
+    return np.where(stays_unknown, values, np.maximum(values, mask))
+
+
+@kernel
+def _spread(
+    mask: NDArray[np.int8],
+    corner: Point,
+    down: Point,
+    across: Point,
+    slack: float,
+    result: NDArray[np.int8],
+) -> None:
+    # Half the side of the upright box round one mask cell, which may be turned.
+    half = (abs(down[0]) + abs(across[0])) / 2 - slack
+    for i in range(mask.shape[0]):
+        for j in range(mask.shape[1]):
+            if mask[i, j] <= 0:
+                continue
+            row = corner[0] + (i + 0.5) * down[0] + (j + 0.5) * across[0]
+            col = corner[1] + (i + 0.5) * down[1] + (j + 0.5) * across[1]
+            for r in range(max(floor(row - half), 0), min(ceil(row + half), result.shape[0])):
+                for c in range(max(floor(col - half), 0), min(ceil(col + half), result.shape[1])):
+                    result[r, c] = max(result[r, c], mask[i, j])

@@ -1,0 +1,49 @@
+"""A costmap's weights on Nav2's two scales, for RViz and for Nav2's own questions."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from astar_planner.maps.cost_model import MAX_COST, cost_for
+from astar_planner.maps.costmap import Costmap
+from astar_planner.maps.grid import UNKNOWN, Grid
+from astar_planner.maps.terrain import FORBIDDEN_UNKNOWN, OBSTACLE, TOO_NEAR, UNIT
+from astar_planner.settings import Settings
+
+INSCRIBED, LETHAL, NO_INFORMATION = 253, 254, 255
+
+_PUBLISHED = np.array([0, *(1 + 97 * np.arange(MAX_COST) // 251), 99, 100, UNKNOWN], np.int8)
+
+
+def raw_costs(
+    costmap: Costmap, settings: Settings, points: NDArray[np.float64]
+) -> NDArray[np.uint8]:
+    """Return the cost from 0 to 255 under each (row, col). Off the map is lethal."""
+    terrain = costmap.terrain
+    inside = ((points >= 0) & (points < (terrain.rows, terrain.cols))).all(axis=1)
+    cells = tuple(points[inside].astype(np.int64).T)
+    costs = np.full(len(points), LETHAL, np.uint8)
+    weights = terrain.unpadded(terrain.weights)[cells]
+    costs[inside] = _looked_up(_by_weight(settings), weights, costmap.grid.data[cells])
+    return costs
+
+
+def published_grid(costmap: Costmap, settings: Settings) -> Grid:
+    """Return the whole map as Nav2 publishes a costmap: 0, 1..98, 99, 100 and -1."""
+    grid, weights = costmap.grid, costmap.terrain.unpadded(costmap.terrain.weights)
+    data = _looked_up(_PUBLISHED[_by_weight(settings)], weights, grid.data)
+    return Grid(data, grid.resolution, grid.origin)
+
+
+def _by_weight(settings: Settings) -> NDArray[np.uint8]:
+    table = np.zeros(OBSTACLE + 1, np.uint8)
+    table[UNIT:] = np.rint(cost_for(np.arange(UNIT, OBSTACLE + 1, dtype=np.uint16), settings))
+    table[[TOO_NEAR, FORBIDDEN_UNKNOWN, OBSTACLE]] = INSCRIBED, NO_INFORMATION, LETHAL
+    return table
+
+
+def _looked_up(table: NDArray[Any], weights: NDArray[Any], values: NDArray[Any]) -> NDArray[Any]:
+    costs: NDArray[Any] = table[weights]
+    costs[(values == UNKNOWN) & (weights < TOO_NEAR)] = table[FORBIDDEN_UNKNOWN]
+    return costs

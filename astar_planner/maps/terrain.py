@@ -1,0 +1,118 @@
+"""What kernels see of a map: one integer weight for each cell, inside a blocked border."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from astar_planner.jit import inlined, signed, unsigned
+
+# The weight of open floor. Two of them make 408, and 577/408 is within 2e-6 of the root of 2.
+UNIT = 204
+
+# Weights from BLOCKED up cannot be entered. Where several apply, the highest wins.
+TOO_NEAR, FORBIDDEN_UNKNOWN, OBSTACLE = 65533, 65534, 65535
+BLOCKED = TOO_NEAR
+
+Cell = tuple[int, int]
+Point = tuple[float, float]
+"""Row and column in fractions of a cell; a cell's centre is at + 0.5."""
+
+
+class Terrain(NamedTuple):
+    weights: NDArray[np.uint16]
+    """Flat, row after row. The border means that no step needs a bounds check."""
+    rows: int
+    cols: int
+
+    def index(self, cell: Cell) -> int:  # type: ignore[override]
+        return _index(self, *cell)
+
+    def weight(self, cell: Cell) -> int:
+        return self.weights.item(self.index(cell))
+
+    def unpadded(self, flat: NDArray[np.generic]) -> NDArray[np.generic]:
+        """View an array that is laid out like `weights` as [row, col], without the border."""
+        return flat.reshape(self.rows + 2, self.cols + 2)[1:-1, 1:-1]
+
+
+class Box(NamedTuple):
+    """Rows from `top` up to `bottom`, and columns from `left` up to `right`."""
+
+    top: int
+    left: int
+    bottom: int
+    right: int
+
+    @property
+    def area(self) -> int:
+        return (self.bottom - self.top) * (self.right - self.left)
+
+    @property
+    def slices(self) -> tuple[slice, slice]:
+        return slice(self.top, self.bottom), slice(self.left, self.right)
+
+    def holds(self, cell: Cell) -> bool:
+        return self.top <= cell[0] < self.bottom and self.left <= cell[1] < self.right
+
+    def grown(self, margin: int, terrain: Terrain) -> "Box":
+        """Return this box with a margin, cut to the map."""
+        top, left, bottom, right = self
+        return Box(
+            max(top - margin, 0),
+            max(left - margin, 0),
+            min(bottom + margin, terrain.rows),
+            min(right + margin, terrain.cols),
+        )
+
+    def bands(self, height: int) -> list["Box"]:
+        """Split this box into bands of at most `height` rows, and at least one."""
+        top, left, bottom, right = self
+        height = max(height, 1)
+        return [
+            Box(row, left, min(row + height, bottom), right) for row in range(top, bottom, height)
+        ]
+
+
+def around(cell: Cell, margin: int, terrain: Terrain) -> Box:
+    return Box(cell[0], cell[1], cell[0] + 1, cell[1] + 1).grown(margin, terrain)
+
+
+def whole(terrain: Terrain) -> Box:
+    return Box(0, 0, terrain.rows, terrain.cols)
+
+
+def reach_of(boxes: list[Box], margin: int, terrain: Terrain) -> list[Box]:
+    """Return `boxes` with a margin, or the whole map if that is less work."""
+    grown = [box.grown(margin, terrain) for box in boxes]
+    overlapping = sum(box.area for box in grown) > terrain.rows * terrain.cols
+    return [whole(terrain)] if overlapping else grown
+
+
+def _index(terrain: Terrain, row: int, col: int) -> int:
+    return (row + 1) * (terrain.cols + 2) + col + 1
+
+
+index_of = inlined(_index)
+
+
+@inlined
+def cell_of(terrain: Terrain, index: int) -> Cell:
+    row = signed(np.uint32(index) // np.uint32(terrain.cols + 2)) - 1
+    return row, index - index_of(terrain, row, 0)
+
+
+@inlined
+def weight_of(terrain: Terrain, index: int) -> int:
+    return signed(terrain.weights[unsigned(index)])
+
+
+@inlined
+def weight_at(terrain: Terrain, row: int, col: int) -> int:
+    return weight_of(terrain, index_of(terrain, row, col))
+
+
+@inlined
+def span(terrain: Terrain, row: int, left: int, right: int) -> slice:
+    """Where part of a row lies in `weights`."""
+    return slice(index_of(terrain, row, left), index_of(terrain, row, right))

@@ -1,0 +1,81 @@
+"""Where a search may begin and end: the way out for a blocked start, a place for a blocked goal."""
+
+from math import ceil, floor
+from typing import NamedTuple
+
+from astar_planner.maps.cost_model import MICROMETRE
+from astar_planner.maps.costmap import Costmap
+from astar_planner.maps.terrain import BLOCKED, FORBIDDEN_UNKNOWN, OBSTACLE, Cell, Point, around
+from astar_planner.paths.validity import rules_for
+from astar_planner.paths.way_out import way_out
+from astar_planner.plan import NoPlan, Status
+from astar_planner.search.clock import Clock
+from astar_planner.search.guides import Guides
+from astar_planner.search.regions import Regions
+from astar_planner.settings import Settings
+
+Pose = tuple[float, float, float | None]
+
+
+class Endpoint(NamedTuple):
+    pose: Pose
+    point: Point
+    cell: Cell
+
+    def __str__(self) -> str:
+        return f"({self.pose[0]:.2f}, {self.pose[1]:.2f})"
+
+
+def located(pose: Pose, costmap: Costmap, name: str, outside: Status) -> Endpoint:
+    row, col = costmap.grid.to_cells(pose[0], pose[1])
+    end = Endpoint(pose, (row, col), (floor(row), floor(col)))
+    if not (0 <= row < costmap.terrain.rows and 0 <= col < costmap.terrain.cols):
+        bounds = costmap.grid.describe_bounds()
+        raise NoPlan(outside, f"The {name} {end} is outside the map: {bounds}.")
+    return end
+
+
+def lead_out(start: Endpoint, costmap: Costmap, settings: Settings) -> list[Cell]:
+    """Return the cells from the start's own to a passable one: most often just its own."""
+    weight = costmap.terrain.weight(start.cell)
+    if weight < BLOCKED:
+        return [start.cell]
+    rules = rules_for(costmap, settings)
+    if weight != OBSTACLE and (way := way_out(rules, start.cell)):
+        return way
+    limit = f", with no way out within {rules.way_out * costmap.grid.resolution:.2f} m"
+    cause = _cause(weight, settings) + ("" if weight == OBSTACLE else limit)
+    raise NoPlan(Status.START_OCCUPIED, f"The start {start} is {cause}.")
+
+
+def reachable_goal(
+    goal: Endpoint, start: Cell, costmap: Costmap, guides: Guides, settings: Settings, clock: Clock
+) -> Endpoint:
+    """Return the goal or, if it is blocked, the nearest place within tolerance to stand in for it."""
+    weight = costmap.terrain.weight(goal.cell)
+    if weight < BLOCKED:
+        return goal
+    within = (settings.goal_tolerance + MICROMETRE) / costmap.grid.resolution
+    nearby = Regions(costmap.terrain, around(goal.cell, ceil(within), costmap.terrain)).finished()
+    cell = nearby.nearest(goal.point, within)
+    problem = f"The goal {goal} is {_cause(weight, settings)}, and no place within"
+    problem += f" goal_tolerance {settings.goal_tolerance:g} m"
+    if cell is None:
+        raise NoPlan(Status.GOAL_OCCUPIED, f"{problem} is free.")
+    if len(nearby.largest(2)) > 1:  # Either side of a wall, say; the robot may reach only one.
+        regions = guides.find_regions(clock)
+        cell = regions.nearest(goal.point, within, regions.label(start))
+        if cell is None:
+            raise NoPlan(Status.NO_PATH, f"{problem} can be reached.")
+    centre = (cell[0] + 0.5, cell[1] + 0.5)
+    return Endpoint((*costmap.grid.to_world(*centre), goal.pose[2]), centre, cell)
+
+
+def _cause(weight: int, settings: Settings) -> str:
+    if weight == OBSTACLE:
+        return "in an obstacle or a keepout"
+    if weight == FORBIDDEN_UNKNOWN:
+        return "in unknown space while allow_unknown is off"
+    if settings.map_type == "costmap":
+        return "too near an obstacle for the costmap's footprint"
+    return f"within robot_radius {settings.robot_radius:g} m of an obstacle"

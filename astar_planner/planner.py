@@ -1,0 +1,229 @@
+"""The planner: a map, the settings, and the searches that run on them."""
+
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from astar_planner.kernel_cache import load_once
+from astar_planner.maps import nav2_scale
+from astar_planner.maps.cost_model import COST_SETTINGS
+from astar_planner.maps.costmap import Costmap
+from astar_planner.maps.grid import OCCUPIED, Grid, checked_points, checked_pose
+from astar_planner.maps.terrain import UNIT, Box, Cell
+from astar_planner.paths.endpoints import Pose, lead_out, located, reachable_goal
+from astar_planner.paths.line_cost import polyline_cost
+from astar_planner.paths.messages import no_path_message, path_message
+from astar_planner.paths.poses import poses_along
+from astar_planner.paths.validity import VALID, first_invalid, rules_for
+from astar_planner.paths.way_out import length_of
+from astar_planner.plan import NoPlan, Plan, Status
+from astar_planner.search.aims import uses_landmarks
+from astar_planner.search.anytime import GridPath, Search
+from astar_planner.search.clock import Clock, Stop
+from astar_planner.search.guides import Guides
+from astar_planner.search.tree import reached_cells
+from astar_planner.settings import Settings
+
+Kind = TypeVar("Kind")
+
+_ACTIVE, _ASIDE = "active", "aside"
+
+
+class Planner:
+    """Plans on one map at a time. Use it from one thread at a time.
+
+    A malformed argument raises `ValueError` and leaves the planner as it was.
+    """
+
+    def __init__(self, settings: Settings | None = None) -> None:
+        self._settings = _checked(Settings() if settings is None else settings, Settings)
+        self._costmap: Costmap | None = None
+        self._mask: Grid | None = None
+        self._searches: dict[str, Search] = {}
+        self.unfinished = False
+        """Whether the last `plan` was cut short, so that calling it again would improve on it."""
+        load_once(_rehearse)
+
+    @property
+    def settings(self) -> Settings:
+        return self._settings
+
+    @property
+    def grid(self) -> Grid | None:
+        """The planner's own copy of the map. Do not edit it."""
+        return self._costmap and self._costmap.grid
+
+    def configure(self, settings: Settings) -> None:
+        """Change the settings. Whatever they do not touch is kept."""
+        _checked(settings, Settings)
+
+        def changes(*names: str) -> bool:
+            return any(getattr(settings, name) != getattr(self._settings, name) for name in names)
+
+        if self._costmap is not None and changes(*COST_SETTINGS):
+            self._use(Costmap(self._costmap.grid, settings, self._mask), settings)
+        elif self._costmap is not None and changes("connectivity", "algorithm"):
+            self._use(self._costmap, settings)
+        for search in self._searches.values():
+            search.settings = settings
+            if changes("heuristic", "weight"):
+                search.forget()
+        self._settings = settings
+
+    def set_map(self, grid: Grid) -> bool:
+        """Take a new or changed map. Return whether any cost changed."""
+        _checked(grid, Grid)
+        if self._costmap is not None and self._costmap.lines_up_with(grid):
+            return self._note(self._costmap.patch(0, 0, grid.data, "the map"))
+        self._use(Costmap(grid, self._settings, self._mask), self._settings)
+        return True
+
+    def patch_map(self, row: int, col: int, values: ArrayLike) -> bool:
+        """Write a rectangle of values from (row, col) on. Return whether any cost changed."""
+        return self._note(self._map.patch(row, col, values, "the patch"))
+
+    def set_keepout(self, mask: Grid | None) -> bool:
+        """Keep the robot out of the mask's obstacles. Return whether any cost changed."""
+        self._mask = None if mask is None else _checked(mask, Grid).copy()
+        return self._costmap is not None and self._note(self._costmap.set_keepout(self._mask))
+
+    def prepare(self, stop: Stop | None = None) -> bool:
+        """Find the map's regions and landmarks, until `stop()`. Return whether all is done."""
+        if self._costmap is None:
+            return True
+        clock = Clock(0.0, stop)
+        try:
+            self._guides.find_regions(clock)
+            if uses_landmarks(self._settings):
+                self._guides.build_landmarks(clock)
+        except NoPlan:
+            return False
+        return True
+
+    def plan(self, start: Any, goal: Any, *, stop: Stop | None = None) -> Plan:
+        """Plan from (x, y) or (x, y, yaw) to the same. The same goal again repairs or carries on.
+
+        Once `stop()` is true the answer is `CANCELLED`, and the work is kept.
+        """
+        plan = self._plan(_ACTIVE, start, goal, stop)
+        cut_short = plan.status in (Status.TIMEOUT, Status.CANCELLED)
+        improvable = plan.status is Status.OK and not self._searches[_ACTIVE].finished
+        self.unfinished = cut_short or improvable
+        return plan
+
+    def plan_aside(self, start: Any, goal: Any, *, stop: Stop | None = None) -> Plan:
+        """Plan on a second tree, and leave the one of `plan` as it is."""
+        return self._plan(_ASIDE, start, goal, stop)
+
+    def first_invalid_pose(self, poses: ArrayLike) -> int | None:
+        """Return the first pose that cannot be reached safely on today's map, or None."""
+        points = self._points(poses)
+        if not len(points):
+            return 0
+        index = first_invalid(rules_for(self._map, self._settings), points)
+        return None if index == VALID else index
+
+    def path_cost(self, poses: ArrayLike) -> float:
+        """Return what driving along `poses` costs on today's map, in metres."""
+        costmap = self._map
+        points = np.clip(self._points(poses), 0, costmap.grid.data.shape)
+        return polyline_cost(costmap.terrain, points, costmap.heaviest) * costmap.grid.resolution
+
+    def cell_costs(self, poses: ArrayLike) -> NDArray[np.uint8]:
+        """Return Nav2's cost under each pose: 0..252, 253 too near, 254 obstacle, 255 unknown."""
+        return nav2_scale.raw_costs(self._map, self._settings, self._points(poses))
+
+    def cost_grid(self) -> Grid:
+        """Return the costs as Nav2 publishes a costmap: 0, 1..98, 99, 100 and -1."""
+        return nav2_scale.published_grid(self._map, self._settings)
+
+    def explored_grid(self) -> Grid:
+        """Return a grid that is 100 where the tree of `plan` has reached, and 0 elsewhere."""
+        grid, terrain = self._map.grid, self._map.terrain
+        reached = terrain.unpadded(reached_cells(self._search(_ACTIVE).tree))
+        return Grid(reached.view(np.int8) * np.int8(OCCUPIED), grid.resolution, grid.origin)
+
+    def _plan(self, which: str, start: Any, goal: Any, stop: Stop | None) -> Plan:
+        clock = Clock(self._settings.deadline, stop)
+        start, goal = checked_pose(start, "the start"), checked_pose(goal, "the goal")
+        search = self._search(which)
+        expansions, search.reused = search.expansions, False
+        try:
+            plan = self._find_path(search, start, goal, clock)
+        except NoPlan as failure:
+            plan = Plan(failure.status, str(failure))
+        plan.expansions, plan.repaired = search.expansions - expansions, search.reused
+        plan.seconds = clock.elapsed()
+        return plan
+
+    def _find_path(self, search: Search, start_pose: Pose, goal_pose: Pose, clock: Clock) -> Plan:
+        costmap, guides, settings = self._map, self._guides, self._settings
+        start = located(start_pose, costmap, "start", Status.START_OUTSIDE_MAP)
+        asked = located(goal_pose, costmap, "goal", Status.GOAL_OUTSIDE_MAP)
+        way = lead_out(start, costmap, settings)
+        goal = reachable_goal(asked, way[-1], costmap, guides, settings, clock)
+        if settings.heuristic == "landmarks" and uses_landmarks(settings):
+            guides.build_landmarks(clock)
+
+        path = search.run(way[-1], goal.cell, clock)
+        if path is None:
+            raise NoPlan(Status.NO_PATH, no_path_message(start, asked, settings))
+
+        poses, length = poses_along(way, path.cells, start, goal, costmap, settings)
+        cells, cost = _with_way_out(way, path, costmap)
+        message = path_message(length, path.bound, way, asked, goal, costmap.grid.resolution)
+        return Plan(Status.OK, message, poses, cells, cost, length, path.bound)
+
+    @property
+    def _map(self) -> Costmap:
+        if self._costmap is None:
+            raise ValueError("the planner has no map yet: call set_map first")
+        return self._costmap
+
+    def _search(self, which: str) -> Search:
+        if which not in self._searches:
+            self._searches[which] = Search(self._map, self._guides, self._settings)
+        return self._searches[which]
+
+    def _use(self, costmap: Costmap, settings: Settings) -> None:
+        self._costmap, self._guides, self._searches = costmap, Guides(costmap, settings), {}
+
+    def _note(self, boxes: list[Box]) -> bool:
+        if boxes:
+            self._guides.note(boxes)
+            for search in self._searches.values():
+                search.note(boxes)
+        return bool(boxes)
+
+    def _points(self, poses: ArrayLike) -> NDArray[np.float64]:
+        return np.stack(self._map.grid.to_cells(*checked_points(poses)), axis=1)
+
+
+def _with_way_out(
+    way: list[Cell], path: GridPath, costmap: Costmap
+) -> tuple[NDArray[np.int64], float]:
+    cells = np.concatenate([way[:-1], path.cells]) if len(way) > 1 else path.cells
+    cost = path.cost + length_of(way) * costmap.heaviest / UNIT
+    return cells, cost * costmap.grid.resolution
+
+
+def _checked(value: Any, kind: type[Kind]) -> Kind:
+    if not isinstance(value, kind):
+        raise ValueError(f"expected a {kind.__name__}, not {type(value).__name__}")
+    return value
+
+
+def _rehearse() -> None:
+    """Run every kernel once on a tiny map, so that compiling never eats a deadline."""
+    data = np.zeros((12, 12), np.int8)
+    data[5:, 6] = OCCUPIED
+    planner = Planner(Settings(robot_radius=0.6, deadline=0.0, goal_tolerance=3.0))
+    planner.set_map(Grid(data, 1.0))
+    planner.set_keepout(Grid(data, 1.0))
+    planner.prepare()
+    for changes in ({}, {"smooth": False}, {"algorithm": "jps"}):
+        planner.configure(planner.settings.updated(changes))
+        poses = planner.plan((5.5, 10.5), (9.5, 10.5)).poses
+        planner.patch_map(0, 0, [[1 + len(changes)]])
+    planner.path_cost(poses)

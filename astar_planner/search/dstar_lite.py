@@ -1,0 +1,131 @@
+"""D* Lite's repair, by branch cutting (Przybylski and Putz, D* Extra Lite, 2017).
+
+The textbook form sends each cell whose cost rose through the queue twice. This one clears the
+changed cells and every branch that hangs from them, and reopens the cells that border the gap.
+The ordinary search loop then fills the gap in.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from astar_planner.jit import inlined, kernel, record, signed, unsigned
+from astar_planner.maps.terrain import Box, Cell, Terrain, index_of
+from astar_planner.search import queue
+from astar_planner.search.astar import DONE, OUT_OF_BUDGET, OUT_OF_ROOM
+from astar_planner.search.moves import FIRST_OF, offset
+from astar_planner.search.tree import OPEN, Tree, arrival, cost_of, is_open, is_reached
+
+TOO_LARGE = -1
+_ALWAYS_WORTH_CUTTING = 4096
+_CELLS_SCANNED_AT_ONCE = 1 << 16
+_MOST_BOXES = 1024
+
+
+class Repair:
+    """The changes that a tree has yet to take in, and how far that has got."""
+
+    def __init__(self, terrain: Terrain) -> None:
+        self._terrain = terrain
+        self._boxes: list[Box] = []
+        self._gap = np.empty(len(terrain.weights) // 8 + _ALWAYS_WORTH_CUTTING, np.uint32)
+        self._progress = record("size", "limit", "cut", "bordered")
+        self.pending = False
+
+    def reset(self) -> None:
+        self._boxes.clear()
+        self._progress["size"] = self._progress["cut"] = self._progress["bordered"] = 0
+        self.pending = False
+
+    def note(self, boxes: list[Box], goal: Cell) -> bool:
+        """Remember that weights changed in `boxes`. Return False if a new search is cheaper."""
+        for changed in boxes:
+            # A changed cell also opens or closes the diagonals between its neighbours.
+            box = changed.grown(1, self._terrain)
+            if box.holds(goal) or len(self._boxes) > _MOST_BOXES:
+                return False
+            self._boxes += box.bands(_CELLS_SCANNED_AT_ONCE // (box.right - box.left))
+        self.pending = True
+        return True
+
+    def advance(self, tree: Tree, budget: int) -> int:
+        """Do one slice of the repair. TOO_LARGE means that a new search is cheaper."""
+        limit = max(int(tree.state["expansions"]) // 2, _ALWAYS_WORTH_CUTTING)
+        self._progress["limit"] = min(limit, len(self._gap))
+        if self._boxes:
+            fits = _clear_box(tree, self._terrain, self._boxes.pop(), self._gap, self._progress)
+            return OUT_OF_BUDGET if fits else TOO_LARGE
+        outcome = _cut_branches(tree, self._terrain, self._gap, self._progress, budget)
+        if outcome == DONE:
+            self.reset()
+        return outcome
+
+
+@kernel
+def _clear_box(
+    tree: Tree, terrain: Terrain, box: Box, gap: NDArray[np.uint32], progress: Any
+) -> bool:
+    for row in range(box.top, box.bottom):
+        for col in range(box.left, box.right):
+            cell = index_of(terrain, row, col)
+            # Cells never reached count too, along the edge: a way may have opened through them.
+            on_edge = (
+                min(row - box.top, box.bottom - 1 - row, col - box.left, box.right - 1 - col) == 0
+            )
+            if on_edge or is_reached(tree, cell):
+                if progress["size"] >= progress["limit"]:
+                    return False
+                _clear(tree, cell, gap, progress)
+    return True
+
+
+@kernel
+def _cut_branches(
+    tree: Tree, terrain: Terrain, gap: NDArray[np.uint32], progress: Any, budget: int
+) -> int:
+    for _ in range(budget):
+        if progress["cut"] < progress["size"]:
+            if progress["size"] + 8 > progress["limit"]:
+                return TOO_LARGE
+            _clear_children(tree, terrain, signed(gap[progress["cut"]]), gap, progress)
+            progress["cut"] += 1
+        elif progress["bordered"] < progress["size"]:
+            if not queue.has_room(tree.queue):
+                return OUT_OF_ROOM
+            _reopen_neighbours(tree, terrain, signed(gap[progress["bordered"]]))
+            progress["bordered"] += 1
+        else:
+            tree.state["expansions"] = max(tree.state["expansions"] - progress["size"], 0)
+            return DONE
+    return OUT_OF_BUDGET
+
+
+@inlined
+def _clear(tree: Tree, cell: int, gap: NDArray[np.uint32], progress: Any) -> None:
+    tree.words[unsigned(cell)] = 0
+    gap[unsigned(progress["size"])] = cell
+    progress["size"] += 1
+
+
+@inlined
+def _clear_children(
+    tree: Tree, terrain: Terrain, cell: int, gap: NDArray[np.uint32], progress: Any
+) -> None:
+    children = 0
+    for direction in range(8):
+        neighbour = cell + offset(terrain, direction)
+        is_child = is_reached(tree, neighbour) & (arrival(tree, neighbour) == direction)
+        children |= (is_child & (cost_of(tree, neighbour) > 0)) << direction
+    while children:
+        _clear(tree, cell + offset(terrain, FIRST_OF[unsigned(children)]), gap, progress)
+        children &= children - 1
+
+
+@inlined
+def _reopen_neighbours(tree: Tree, terrain: Terrain, cell: int) -> None:
+    for direction in range(8):
+        neighbour = cell + offset(terrain, direction)
+        if is_reached(tree, neighbour) and not is_open(tree, neighbour):
+            tree.words[unsigned(neighbour)] |= OPEN
+            queue.add(tree.queue, neighbour)

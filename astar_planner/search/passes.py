@@ -1,0 +1,33 @@
+"""One pass of the search loop over a tree, run a slice at a time."""
+
+from astar_planner.maps.terrain import Terrain
+from astar_planner.search import astar
+from astar_planner.search.astar import DONE, OUT_OF_ROOM, OUT_OF_WINDOW, Aim
+from astar_planner.search.tree import Tree, with_more_room
+
+
+class Pass:
+    """Sorts the open list for one aim, then expands until the start is settled."""
+
+    def __init__(self, tree: Tree, terrain: Terrain, aim: Aim, likely_key: int) -> None:
+        self.tree, self.aim, self._terrain = tree, aim, terrain
+        self.least_estimate = 0
+        """The least g + h of any open cell at the last sort."""
+        self.finished = False
+        tree.queue.state["outside"] = likely_key
+        self._begin_sort()
+
+    def advance(self, budget: int) -> None:
+        if self._sorting:
+            if astar.sort(self.tree, self._terrain, self.aim, 2 * budget) != DONE:
+                return
+            self._sorting, self.least_estimate = False, int(self.tree.state["least"])
+        outcome = astar.expand(self.tree, self._terrain, self.aim, budget)
+        if outcome == OUT_OF_ROOM:
+            self.tree = with_more_room(self.tree)
+        elif outcome == OUT_OF_WINDOW:
+            self._begin_sort()
+        self.finished = outcome == DONE
+
+    def _begin_sort(self) -> None:
+        self._sorting, self.tree.state["sorted"] = True, 0
