@@ -1,0 +1,40 @@
+"""Places to drive between, on any map."""
+
+from itertools import pairwise
+from math import pi
+
+import numpy as np
+from scipy import ndimage
+
+from astar_planner.demo.robot import Pose
+from astar_planner.maps.grid import FREE, Grid
+from astar_planner.planner import Planner
+from astar_planner.settings import Settings
+
+_SPARE_WIDTH = 0.1  # Metres of room beyond the robot's radius, at each place and on the way.
+_GOOD_DRIVE = 35.0  # Metres: room for several surprises, yet soon over.
+_ERRANDS_TRIED = 60
+
+
+def open_places(floor: Grid, robot_radius: float, count: int, seed: int = 0) -> list[Pose]:
+    """Return random poses in the largest known area that the robot can drive round."""
+    clearance = ndimage.distance_transform_edt(floor.data == FREE) - 1  # Centre to edge, and more.
+    areas, found = ndimage.label(clearance * floor.resolution > robot_radius + _SPARE_WIDTH)
+    if not found:
+        raise ValueError(f"the map has no room for a robot of radius {robot_radius:g} m")
+    largest = 1 + np.bincount(areas.ravel())[1:].argmax()
+    random = np.random.default_rng(seed)
+    rows, cols = (random.choice(np.argwhere(areas == largest), count) + random.random((count, 2))).T
+    x, y = floor.to_world(rows, cols)
+    return list(zip(x.tolist(), y.tolist(), random.uniform(-pi, pi, count).tolist(), strict=True))
+
+
+def long_errand(floor: Grid, robot_radius: float) -> tuple[Pose, Pose]:
+    """Return a start and a goal with a good drive between them."""
+    planner = Planner(Settings(robot_radius=robot_radius, deadline=0.0))
+    planner.set_map(floor)
+
+    def appeal(errand: tuple[Pose, Pose]) -> float:
+        return -abs(planner.plan(*errand).length - _GOOD_DRIVE)
+
+    return max(pairwise(open_places(floor, robot_radius, _ERRANDS_TRIED + 1)), key=appeal)
