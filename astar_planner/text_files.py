@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import yaml
-from yaml.cyaml import CParser
 
 MAX_YAML_BYTES = 250_000
 
@@ -31,13 +30,12 @@ def reading(name: FileName) -> Iterator[Path]:
         raise ValueError(f"{name}: {error}") from None
 
 
-class _Loader(yaml.composer.Composer, CParser, yaml.resolver.BaseResolver):
+class _Loader(yaml.composer.Composer, yaml.CBaseLoader):
     """libyaml's parser, as in ROS, under Python's composer, which deep nesting cannot crash."""
 
     def __init__(self, stream: bytes) -> None:
-        CParser.__init__(self, stream)
+        yaml.CBaseLoader.__init__(self, stream)
         yaml.composer.Composer.__init__(self)
-        yaml.resolver.BaseResolver.__init__(self)
 
 
 def read_yaml(path: Path) -> yaml.Node:
@@ -49,9 +47,7 @@ def read_yaml(path: Path) -> yaml.Node:
     try:
         root: yaml.Node | None = yaml.compose(content, _Loader)
     except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        cause = ", ".join(filter(None, (error.context, error.problem)))
-        raise ValueError(f"line {line} is not valid YAML: {cause}") from None
+        raise ValueError(_syntax_fault(error, content)) from None
     except yaml.reader.ReaderError as error:
         raise ValueError(f"it is not UTF-8 text: byte {error.position}: {error.reason}") from None
     if root is None:
@@ -59,10 +55,22 @@ def read_yaml(path: Path) -> yaml.Node:
     return root
 
 
+def _syntax_fault(error: yaml.MarkedYAMLError, content: bytes) -> str:
+    index = error.problem_mark.line if error.problem_mark else 0
+    line = b"".join(content.splitlines()[index : index + 1]).decode(errors="replace")
+    cause = ", ".join(filter(None, (error.context, error.problem)))
+    if "\t" in line:
+        cause = "indent with spaces, not tabs"
+    elif "\N{NO-BREAK SPACE}".encode() in content:
+        cause += "; the file holds a no-break space, which YAML does not take for a space"
+    return f"line {index + 1} is not valid YAML ({cause}): {line[:60]!r}"
+
+
 def entries(node: yaml.Node, name: str) -> list[tuple[str, yaml.Node]]:
     """Return a mapping's keys and values in the file's order, repeated keys included."""
     if not isinstance(node, yaml.MappingNode):
-        raise ValueError(f"{name} must hold lines of the form 'key: value'")
+        found = f"{node.value[:60]!r}" if isinstance(node, yaml.ScalarNode) else "a list"
+        raise ValueError(f"{name} must hold lines of the form 'key: value', not {found}")
     return [(as_text(key, "a key"), value) for key, value in node.value]
 
 
@@ -74,7 +82,7 @@ def keep_once(values: dict[str, Any], name: str, value: Any) -> None:
 
 def as_text(node: yaml.Node, name: str) -> str:
     if not isinstance(node, yaml.ScalarNode):
-        raise ValueError(f"{name} must be a single value, not a {node.id}")
+        raise ValueError(f"{name} must be a single value, not a list or a section")
     return str(node.value).strip()
 
 

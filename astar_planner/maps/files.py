@@ -38,7 +38,7 @@ def load_map(path: FileName) -> Grid:
     Any fault, a missing file too, raises a `ValueError` that names the file and the cause.
     """
     with reading(path) as file:
-        if file.suffix.lower() == ".map":
+        if _is_moving_ai(file):
             return read_moving_ai_map(file)
         if file.suffix.lower() in _IMAGE_SUFFIXES:
             raise ValueError("an image has no resolution or origin; give the map's YAML file")
@@ -48,10 +48,21 @@ def load_map(path: FileName) -> Grid:
         return Grid(data, keys["resolution"], keys["origin"])
 
 
+def image_of(path: FileName) -> Path | None:
+    """Return the image that a map's YAML file names, or None for a Moving AI map."""
+    with reading(path) as file:
+        return None if _is_moving_ai(file) else file.parent / str(_read_keys(file)["image"])
+
+
+def _is_moving_ai(file: Path) -> bool:
+    return file.suffix.lower() == ".map"
+
+
 def _image_name(node: yaml.Node, key: str) -> str:
-    if not as_text(node, key):
-        raise ValueError("image is empty; it must name the map's image file")
-    return as_text(node, key)
+    name = as_text(node, key)
+    if len(name.splitlines()) != 1:
+        raise ValueError(f"image must name the map's image file, not {name!r:.80}")
+    return name
 
 
 def _number(node: yaml.Node, key: str) -> float:

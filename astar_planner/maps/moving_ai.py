@@ -81,7 +81,7 @@ def _read_size(lines: Iterator[tuple[int, str]]) -> tuple[int, int]:
         if match[2]:
             keep_once(header, match[2].lower(), int(match[3]))
     if missing := [key for key in ("height", "width") if key not in header]:
-        raise ValueError(f"the header has no {' and no '.join(missing)}")
+        raise ValueError(f"it is empty, or its header has no {' and no '.join(missing)}")
     return header["height"], header["width"]
 
 
