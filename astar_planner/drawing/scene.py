@@ -51,8 +51,8 @@ class Style(NamedTuple):
 
 FLOOR = Style("free", "#ffffff", "area")
 UNMAPPED = Style("unknown", "#ccd2d9", "area")
-COST = Style("clearance cost", "#f6b73c", "area", 170)
-TOO_NEAR = Style("too near", "#e8935a", "area")
+COST = Style("clearance cost", "#f7c65c", "area", 170)
+TOO_NEAR = Style("too near", "#eeab7c", "area")
 EXPLORED = Style("explored", "#3fa7e0", "area", 105)
 HIDDEN = Style("not yet seen", "#c3b2e0", "area")
 OBSTACLE = Style("obstacle", INK, "area")

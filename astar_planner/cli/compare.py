@@ -1,0 +1,59 @@
+"""`astar-planner compare`: every search on one query."""
+
+from argparse import Namespace
+
+from astar_planner.cli.inputs import read_request
+from astar_planner.cli.pictures import save, scene_of
+from astar_planner.cli.plan import figures
+from astar_planner.plan import Status
+from astar_planner.planner import Planner
+from astar_planner.settings import Settings
+
+_USUAL_WEIGHT = 2.0
+
+
+def run(arguments: Namespace) -> bool:
+    # Under a deadline a slow search raises its weight, and its row would show another search.
+    request = read_request(arguments, deadline=0)
+    rows, scenes, found = [], [], False
+    for name, settings in _searches(request.settings).items():
+        planner = Planner(settings)  # A new one, so that no search profits from another's work.
+        planner.set_map(request.grid)
+        if settings.heuristic == "landmarks":
+            planner.prepare()
+        plan = planner.plan(request.start, request.goal)
+        found |= plan.status is Status.OK
+        rows.append({"search": name, **figures(plan)})
+        if request.picture:
+            scenes.append(scene_of(request, planner, plan, name))
+    if request.picture:
+        save(scenes, request.picture, 400)
+    print(_table(rows))
+    if not found:
+        print(plan.message)
+    return found
+
+
+def _searches(given: Settings) -> dict[str, Settings]:
+    heuristic = "auto" if given.heuristic == "landmarks" else given.heuristic
+    astar = given.updated({"algorithm": "astar", "heuristic": heuristic, "weight": 1})
+    weight = given.weight if given.weight > 1 else _USUAL_WEIGHT
+    searches = {
+        "Dijkstra": astar.updated({"algorithm": "dijkstra"}),
+        "A*": astar,
+        f"Weighted A* ({weight:g})": astar.updated({"weight": weight}),
+        "Greedy": astar.updated({"algorithm": "greedy"}),
+        "A* with landmarks": astar.updated({"heuristic": "landmarks"}),
+    }
+    if given.connectivity == 8:
+        searches["JPS"] = astar.updated({"algorithm": "jps"})
+    return searches
+
+
+def _table(rows: list[dict[str, str]]) -> str:
+    """Return aligned columns under their names: the first to the left, numbers to the right."""
+    lines = [list(rows[0]), *(list(row.values()) for row in rows)]
+    first, *widths = (max(map(len, column)) for column in zip(*lines, strict=True))
+    return "\n".join(
+        "  ".join([name.ljust(first), *map(str.rjust, cells, widths)]) for name, *cells in lines
+    )

@@ -1,0 +1,62 @@
+"""From arguments to checked inputs. Refusals come here, before the kernels are loaded."""
+
+from argparse import Namespace
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from astar_planner.maps.files import image_of, load_map
+from astar_planner.maps.grid import Grid, checked_pose
+from astar_planner.parameter_file import read_parameters, typed_value
+from astar_planner.settings import Settings
+from astar_planner.text_files import reading
+
+_PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".pdf")
+
+
+@dataclass(frozen=True)
+class Request:
+    """What `plan` and `compare` are asked."""
+
+    grid: Grid
+    start: list[float]
+    goal: list[float]
+    settings: Settings
+    picture: Path | None
+
+
+def read_request(arguments: Namespace, **overrides: Any) -> Request:
+    """Settings come from `--params`, then `overrides`, then `--set`; the last one wins."""
+    checked_pose(arguments.start, "--start")
+    checked_pose(arguments.goal, "--goal")
+    if arguments.params is None and arguments.node is not None:
+        raise ValueError("--node chooses a section of --params, which is missing")
+    saved = {} if arguments.params is None else read_parameters(arguments.params, arguments.node)
+    settings = Settings().updated(saved | overrides | assignments(arguments))
+    grid = load_map(arguments.map)
+    picture = None if arguments.picture is None else _picture(arguments.picture, arguments.map)
+    return Request(grid, arguments.start, arguments.goal, settings, picture)
+
+
+def assignments(arguments: Namespace) -> dict[str, Any]:
+    """Return the values of `--set`. ROS's NAME:=VALUE is understood too."""
+    values: dict[str, Any] = {}
+    for assignment in arguments.set:
+        spelling, equals, text = assignment.partition("=")
+        if not equals:
+            raise ValueError(f"--set takes NAME=VALUE, not {assignment!r}")
+        name = spelling.strip().removesuffix(":").lower()
+        values[name] = typed_value(name, text.strip())
+    return values
+
+
+def _picture(name: str, map_name: str) -> Path:
+    image = image_of(map_name)
+    with reading(name) as path:
+        if path.suffix.lower() not in _PICTURE_SUFFIXES:
+            raise ValueError(f"a picture's name must end in {', '.join(_PICTURE_SUFFIXES)}")
+        if not path.parent.is_dir():
+            raise ValueError("its folder does not exist")
+        if image and path.exists() and path.samefile(image):
+            raise ValueError("that is the map's own image; give the picture another name")
+        return path

@@ -1,0 +1,60 @@
+"""`astar-planner plan`: one query, as text or as JSON."""
+
+import json
+from argparse import Namespace
+from dataclasses import fields
+from math import isinf
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from astar_planner.cli.inputs import read_request
+from astar_planner.cli.pictures import save, scene_of
+from astar_planner.plan import Plan, Status
+from astar_planner.planner import Planner
+
+
+def run(arguments: Namespace) -> bool:
+    request = read_request(arguments)
+    planner = Planner(request.settings)
+    planner.set_map(request.grid)
+    plan = planner.plan(request.start, request.goal)
+    if request.picture:
+        save([scene_of(request, planner, plan, Path(arguments.map).name)], request.picture, 900)
+    print(_as_json(plan) if arguments.json else _as_text(plan, planner.unfinished))
+    return plan.status is Status.OK
+
+
+def figures(plan: Plan) -> dict[str, str]:
+    """Return a plan's numbers as people read them."""
+    found = plan.status is Status.OK
+    return {
+        "status": plan.status.name,
+        "length": f"{plan.length:.3f} m" if found else "-",
+        "cost": f"{plan.cost:.3f}" if found else "-",
+        "bound": "-" if isinf(plan.bound) else f"{plan.bound:.3f}",
+        "expansions": f"{plan.expansions:,}",
+        "time": f"{plan.seconds * 1000:.2f} ms",
+    }
+
+
+def _as_text(plan: Plan, unfinished: bool) -> str:
+    lines = [f"{name:<12}{value}" for name, value in figures(plan).items()]
+    lines.append(plan.message)
+    if unfinished:
+        lines.append("The deadline cut the search short; --set deadline=0 lets it finish.")
+    return "\n".join(lines)
+
+
+def _as_json(plan: Plan) -> str:
+    values = {field.name: _plain(getattr(plan, field.name)) for field in fields(plan)}
+    return json.dumps(values, allow_nan=False)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Status):
+        return value.name
+    if isinstance(value, float) and isinf(value):
+        return None  # JSON has no infinity.
+    return value.tolist() if isinstance(value, np.ndarray | np.generic) else value
