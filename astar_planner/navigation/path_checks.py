@@ -9,6 +9,8 @@ from astar_planner.planner import Planner
 LETHAL_COST, UNKNOWN_COST = 254, 255
 
 _CELLS_PER_PIECE = 200
+# The rules are laxer in a path's end cells, so each must lie well inside another piece.
+_OVERLAP_CELLS = 4
 
 
 def invalid_poses_ahead(
@@ -48,10 +50,10 @@ def is_blocked_on(grid: Grid, poses: Poses, probe: Planner) -> bool:
         return True
     radius = probe.settings.robot_radius / grid.resolution
     # A piece is longer than any way out, and the margin shows all that a way out must rise from.
-    pieces = distances_along(cells) // (_CELLS_PER_PIECE + 3 * radius)
-    margin = int(radius) + 3
-    starts = [0, *(np.flatnonzero(np.diff(pieces)) + 1)]
-    for first, last in zip(starts, [*starts[1:], len(poses)], strict=True):
+    length, margin = _CELLS_PER_PIECE + 3 * radius, int(4 * radius) + 3
+    along = distances_along(cells)
+    for begin in np.arange(0.0, along[-1] + 1, length):
+        first, last = np.searchsorted(along[:-1], (begin, begin + length + _OVERLAP_CELLS))
         piece = slice(first, last + 1)
         top, left = np.maximum(cells[piece].min(axis=0).astype(int) - margin, 0)
         bottom, right = cells[piece].max(axis=0).astype(int) + margin + 1

@@ -46,7 +46,7 @@ class Route:
             self.offset = dist(robot[:2], self.end)
             return
         first, last = np.searchsorted(self._along, (self._progress - reach, self._progress + reach))
-        first = max(first - 1, 0)
+        first = min(max(int(first) - 1, 0), len(self.poses) - 2)
         stretch = self.poses[first : last + 2, :2]
         steps, to_robot = np.diff(stretch, axis=0), robot[:2] - stretch[:-1]
         lengths = np.maximum(np.hypot(*steps.T), SAME_PLACE)
@@ -63,8 +63,8 @@ class Route:
             return
         shortest = _LEAD_IN_POSES * spacing
         for length in (shortest + _LEAD_IN_SLOPE * self.offset, max(shortest / 2, self.offset)):
-            join = min(np.searchsorted(self._along, self._progress + length), len(self.poses) - 1)
-            yield np.concatenate((self._lead_in(int(join), spacing), self.poses[join:]))
+            join = int(np.searchsorted(self._along[:-1], self._progress + length))
+            yield np.concatenate((self._lead_in(join, spacing), self.poses[join:]))
 
     def _lead_in(self, join: int, spacing: float) -> Poses:
         """Return poses from the robot up to pose `join`: the route's shape, the offset fading."""

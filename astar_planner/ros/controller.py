@@ -1,0 +1,121 @@
+"""With `follow_path` on, drive a Nav2 controller server along the active goal's path."""
+
+from threading import Event
+from typing import TYPE_CHECKING, Any
+
+from action_msgs.msg import GoalStatus
+from rclpy.action import ActionClient
+
+from astar_planner.navigation.report import Report, State
+from astar_planner.ros.conversions import header_for, path_message
+from astar_planner.ros.optional import nav2_actions
+from astar_planner.ros.outlet import Issue
+
+if TYPE_CHECKING:
+    from astar_planner.ros.planner_node import PlannerNode
+
+_ARRIVED = Report(State.GOAL_REACHED, "The controller reports that the robot has arrived.")
+
+
+class Controller:
+    """Keeps the server in step with the outlet's standing path. Runs on the executor's thread.
+
+    A server that is missing or rejects the path is tried again each second. One that gave up is
+    only sent a new route: the same one would drive the robot into the same trouble.
+    """
+
+    def __init__(self, node: "PlannerNode") -> None:
+        self._node = node
+        self._trigger = node.create_guard_condition(self._bring_in_step)
+        self._client: Any = None
+        self._sent: Issue | None = None
+        self._unanswered = 0
+        self._running: list[Any] = []
+        self._stopped = Event()
+        self._stopped.set()
+
+    def update(self) -> None:
+        """From any thread: the path or the settings have changed."""
+        if self._node.inputs.settings.follow_path or self._client is not None:
+            self._trigger.trigger()
+
+    def wait_until_stopped(self, seconds: float) -> None:
+        self._stopped.wait(seconds)
+
+    def destroy(self) -> None:
+        if self._client is not None:
+            self._client.destroy()
+
+    def _bring_in_step(self) -> None:
+        node, issue = self._node, self._node.outlet.standing
+        if self._client is None and nav2_actions is not None:
+            self._client = ActionClient(node, nav2_actions.FollowPath, "follow_path")
+        if not (node.inputs.settings.follow_path and len(issue.poses)):
+            self._stop("")
+        elif self._client is None:
+            self._stop("follow_path needs nav2_msgs, which is not installed.")
+        elif not self._client.server_is_ready():
+            self._stop(
+                f"There is no controller server on {node.resolve_topic_name('follow_path')}."
+            )
+        elif self._sent is None or self._sent.edition != issue.edition:
+            self._send(issue)
+
+    def _send(self, issue: Issue) -> None:
+        """The server takes a new goal in place of the running one, without stopping."""
+        goal = nav2_actions.FollowPath.Goal()
+        goal.path = path_message(issue.poses, header_for(self._node, issue.frame))
+        for name in ("controller_id", "goal_checker_id", "progress_checker_id"):
+            if hasattr(goal, name):
+                setattr(goal, name, getattr(self._node.inputs.settings, name))
+        self._sent = issue
+        self._unanswered += 1
+        self._stopped.clear()
+        response = self._client.send_goal_async(goal)
+        response.add_done_callback(lambda done: self._on_response(issue, done.result()))
+
+    def _on_response(self, issue: Issue, handle: Any) -> None:
+        self._unanswered -= 1
+        if handle.accepted:
+            self._running.append(handle)
+            result = handle.get_result_async()
+            result.add_done_callback(lambda done: self._on_result(issue, handle, done.result()))
+        if self._sent is None:
+            self._cancel_running()  # It was withdrawn on its way.
+        elif issue is self._sent and handle.accepted:
+            self._node.status.set_controller_trouble("")
+        elif issue is self._sent:
+            self._stop("The controller server rejected the path.")
+
+    def _on_result(self, issue: Issue, handle: Any, outcome: Any) -> None:
+        self._running = [other for other in self._running if other is not handle]
+        if issue is not self._sent:
+            return
+        if outcome.status == GoalStatus.STATUS_SUCCEEDED:
+            self._node.end_goal(issue.goal, _ARRIVED)
+            return
+        verb = "aborted" if outcome.status == GoalStatus.STATUS_ABORTED else "cancelled"
+        code = getattr(outcome.result, "error_code", 0)
+        cause = (
+            f"{f' with code {code}' if code else ''}. {getattr(outcome.result, 'error_msg', '')}"
+        )
+        self._node.status.set_controller_trouble(f"The controller {verb} the path{cause}".strip())
+        self._cancel_running()
+
+    def _stop(self, trouble: str) -> None:
+        self._sent = None
+        self._node.status.set_controller_trouble(trouble)
+        self._cancel_running()
+
+    def _cancel_running(self) -> None:
+        for handle in self._running:
+            self._unanswered += 1
+            handle.cancel_goal_async().add_done_callback(self._on_cancelled)
+        self._running = []
+        if not self._unanswered:
+            self._stopped.set()
+
+    def _on_cancelled(self, _: object) -> None:
+        self._unanswered -= 1
+        if not (self._unanswered or self._running):
+            self._stopped.set()

@@ -1,0 +1,9 @@
+import pytest
+
+
+@pytest.fixture
+def rig():
+    from ros_harness import Rig
+
+    with Rig() as rig:
+        yield rig

@@ -1,0 +1,266 @@
+"""Real ROS 2 nodes for tests and benchmarks, over real DDS, on this machine only.
+
+Importing it skips the test module where rclpy is missing.
+"""
+
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+import uuid
+from contextlib import ExitStack
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+# Child processes inherit these. Domain 0 is where real robots are.
+os.environ["ROS_DOMAIN_ID"] = str(1 + os.getpid() % 100)
+os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+os.environ.pop("ROS_STATIC_PEERS", None)
+if os.environ.get("ROS_DISTRO") == "humble":
+    os.environ["ROS_LOCALHOST_ONLY"] = "1"
+
+rclpy = pytest.importorskip("rclpy")
+
+# ruff: noqa: E402
+from diagnostic_msgs.msg import DiagnosticStatus
+from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped
+from nav_msgs.msg import OccupancyGrid, Odometry
+from nav_msgs.msg import Path as PathMessage
+from rcl_interfaces.srv import SetParametersAtomically
+from rclpy.action import ActionClient
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
+from rclpy.parameter import Parameter
+from rclpy.qos import DurabilityPolicy, QoSProfile
+
+from astar_planner import Planner
+from astar_planner.ros.conversions import grid_message, header_for, pose_message, poses_of
+from astar_planner.ros.planner_node import PlannerNode
+from astar_planner.ros.process import spin_in_background
+from astar_planner.ros.qos import LATCHED
+
+PATIENCE = 30.0
+"""Seconds to wait for anything. Only a failing test waits that long."""
+
+_GLOBAL_TOPICS = ("tf", "tf_static", "clock", "diagnostics")
+
+
+def wait_for(condition, what="a condition", seconds=PATIENCE):
+    """Return the first true value of `condition()`. `what` may be a function, for late details."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"no {what() if callable(what) else what} in time"
+        time.sleep(0.003)
+    return value
+
+
+def result(future):
+    wait_for(future.done, "reply")
+    return future.result()
+
+
+@cache
+def context():
+    shared = rclpy.Context()
+    shared.init(args=[])
+    return shared
+
+
+class Process:
+    """A Python child process whose output is kept."""
+
+    def __init__(self, *arguments, env=None):
+        self._log = tempfile.NamedTemporaryFile()  # noqa: SIM115
+        self.popen = subprocess.Popen(
+            [sys.executable, *map(str, arguments)],
+            stdout=self._log,
+            stderr=subprocess.STDOUT,
+            env={**os.environ, **(env or {})},
+        )
+
+    @property
+    def output(self):
+        return Path(self._log.name).read_text()
+
+    def stop(self, number=signal.SIGINT):
+        """Return the exit code."""
+        self.popen.send_signal(number)
+        return self.popen.wait(PATIENCE)
+
+    def close(self):
+        self.popen.kill()
+        self.popen.wait()
+        self._log.close()
+
+
+class Rig(ExitStack):
+    """A namespace of its own, with a node that plays the robot and the user. Use it in `with`."""
+
+    def __init__(self):
+        super().__init__()
+        self.namespace = f"/test_{uuid.uuid4().hex[:8]}"
+        self.frame = "map"
+        self._publishers, self._clients = {}, {}
+        self._read = 0
+        self.node = self.spin(Node("tester", context=context(), cli_args=self.arguments()))
+        self.paths = self.listen(PathMessage, "plan")
+        history = QoSProfile(depth=1000, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+        self.statuses = self.listen(DiagnosticStatus, "astar_planner/status", history)
+
+    # Nodes.
+
+    def arguments(self, *remappings):
+        """ROS arguments that keep a node, its TF and its clock inside this rig's namespace."""
+        rules = [f"__ns:={self.namespace}", *remappings, *(f"/{t}:={t}" for t in _GLOBAL_TOPICS)]
+        return ["--ros-args", *(word for rule in rules for word in ("-r", rule))]
+
+    def spin(self, node):
+        executor = SingleThreadedExecutor(context=context())
+        executor.add_node(node)
+        self.callback(node.destroy_node)
+        self.callback(spin_in_background(executor, node.get_logger()))
+        return node
+
+    def start_planner(self, *remappings, **settings):
+        """Run the planner node in this process."""
+        Planner()  # Compile now, if need be, rather than within a test's patience.
+        overrides = [Parameter(name, value=value) for name, value in settings.items()]
+        arguments = self.arguments(*remappings)
+        self.planner = self.spin(
+            PlannerNode(context=context(), cli_args=arguments, parameter_overrides=overrides)
+        )
+        self.wait_for_planner()
+        return self.planner
+
+    def start_process(self, *arguments, python=("-m", "astar_planner.ros.node"), env=None):
+        """Run the planner node, or another, as a child process with more ROS `arguments`."""
+        Planner()
+        process = Process(*python, *self.arguments(), *arguments, env=env)
+        self.callback(process.close)
+        return process
+
+    def wait_for_planner(self):
+        wait_for(lambda: self.statuses and self.node.count_publishers("plan"), "planner")
+
+    # Input.
+
+    def publisher(self, kind, topic, qos=10, subscribers=1):
+        if topic not in self._publishers:
+            publisher = self._publishers[topic] = self.node.create_publisher(kind, topic, qos)
+            wait_for(lambda: publisher.get_subscription_count() >= subscribers, f"ear on {topic}")
+        return self._publishers[topic]
+
+    def header(self, frame=None):
+        return header_for(self.node, self.frame if frame is None else frame)
+
+    def stamped(self, x, y, yaw=0.0, *, frame=None):
+        return PoseStamped(header=self.header(frame), pose=pose_message((x, y, yaw)))
+
+    def send_map(self, grid, topic="map", *, frame=None):
+        """`grid` is a Grid or a message."""
+        if not isinstance(grid, OccupancyGrid):
+            grid = grid_message(grid, self.header(frame))
+        self.publisher(OccupancyGrid, topic, LATCHED, subscribers=0).publish(grid)
+
+    def send_patch(self, row, col, values, topic="map_updates", **overrides):
+        kind = pytest.importorskip("map_msgs.msg").OccupancyGridUpdate
+        height, width = np.shape(values)
+        data = np.ravel(values).astype(int).tolist()
+        fields = {"header": self.header(), "width": width, "height": height, "data": data}
+        patch = kind(x=col, y=row, **fields | overrides)
+        self.publisher(kind, topic, 1000).publish(patch)
+
+    def send_goal(self, *pose, frame=None):
+        self.publisher(PoseStamped, "goal_pose").publish(self.stamped(*pose, frame=frame))
+
+    def send_initial_pose(self, *pose, frame=None):
+        message = PoseWithCovarianceStamped(header=self.header(frame))
+        message.pose.pose = self.stamped(*pose).pose
+        self.publisher(PoseWithCovarianceStamped, "initialpose").publish(message)
+
+    def send_odometry(self, *pose, frame=None, qos=10, stamp=None):
+        message = Odometry(header=self.header(frame))
+        message.header.stamp = stamp or message.header.stamp
+        message.pose.pose = self.stamped(*pose).pose
+        self.publisher(Odometry, "odom", qos).publish(message)
+
+    def client(self, kind, service):
+        if service not in self._clients:
+            self._clients[service] = self.node.create_client(kind, f"astar_planner/{service}")
+            wait_for(self._clients[service].service_is_ready, service)
+        return self._clients[service]
+
+    def call(self, kind, service, **fields):
+        return result(
+            self.on_executor(self.client(kind, service).call_async, kind.Request(**fields))
+        )
+
+    def action(self, kind, name):
+        if name not in self._clients:
+            self._clients[name] = ActionClient(self.node, kind, f"astar_planner/{name}")
+            self.callback(self.on_executor, self._clients[name].destroy)
+            wait_for(self._clients[name].server_is_ready, name)
+        return self._clients[name]
+
+    def on_executor(self, function, *arguments):
+        """Some rclpy releases lose a reply that beats a call made from another thread."""
+        return result(self.node.executor.create_task(function, *arguments))
+
+    def set_parameters(self, **values):
+        parameters = [Parameter(name, value=v).to_parameter_msg() for name, v in values.items()]
+        reply = self.call(
+            SetParametersAtomically, "set_parameters_atomically", parameters=parameters
+        )
+        return reply.result
+
+    # Output.
+
+    def listen(self, kind, topic, qos=1000):
+        """Return a list that fills with the topic's messages."""
+        messages = []
+        self.node.create_subscription(kind, topic, lambda message: messages.append(message), qos)
+        return messages
+
+    def next_path(self, condition=len):
+        """Return the first path after the last one returned whose N x 3 poses meet `condition`."""
+
+        def found():
+            while self._read < len(self.paths):
+                poses = poses_of(self.paths[self._read])
+                self._read += 1
+                if condition(poses):
+                    return [poses]
+            return None
+
+        return wait_for(found, lambda: f"such path (status: {self.status})")[0]
+
+    def next_empty_path(self):
+        self.next_path(lambda poses: not len(poses))
+
+    @property
+    def status(self):
+        return self.statuses[-1].message if self.statuses else ""
+
+    @property
+    def values(self):
+        return {pair.key: pair.value for pair in self.statuses[-1].values}
+
+    def wait_for_state(self, state, *words):
+        """Wait until the newest status is `state` and has all of `words`; return its message."""
+
+        def found():
+            status = self.status
+            return status.startswith(f"{state}:") and all(w in status for w in words) and status
+
+        return wait_for(found, lambda: f"{state} {words} (status: {self.status})")
+
+    def wait_for_refusal(self, *words):
+        wait_for(
+            lambda: all(word in self.values["last_refusal"] for word in words),
+            lambda: f"refusal with {words} (last: {self.values['last_refusal']})",
+        )
