@@ -1,5 +1,6 @@
 """The node's parameter file, read without ROS, so that what is tuned offline carries over."""
 
+import logging
 import re
 from collections.abc import Iterator
 from dataclasses import fields
@@ -24,6 +25,7 @@ NODE_NAME = "astar_planner"
 
 _MARKER = "ros__parameters"
 _ROS_OWN = ("use_sim_time", "start_type_description_service", "qos_overrides")
+_MISSPELLING_LIKENESS = 0.8
 _WILDCARDS = {"*": r"/\w+", "**": r"(/\w+)*"}
 _KINDS: dict[str, type] = {setting.name: type(setting.default) for setting in fields(Settings)}
 _CHOICES = {setting.name for setting in fields(Settings) if "choices" in setting.metadata}
@@ -67,6 +69,11 @@ def belongs_to_ros(name: str) -> bool:
     return name.split(".")[0] in _ROS_OWN
 
 
+def resembles_a_setting(name: str) -> bool:
+    """Whether `name` is a setting or a misspelt one, rather than another node's parameter."""
+    return bool(get_close_matches(name.lower(), _KINDS, cutoff=_MISSPELLING_LIKENESS))
+
+
 def _blocks(tree: yaml.Node, prefix: str, seen: set[int]) -> Iterator[tuple[str, yaml.Node]]:
     """Yield each `ros__parameters` block, with the names that lead to it joined as ROS does."""
     if id(tree) in seen:  # Aliases of aliases would take for ever.
@@ -94,7 +101,7 @@ def _planner_names(sections: _Sections) -> list[str]:
             names[f"{namespace}/{NODE_NAME}"] = None
     if not any(pattern.endswith(f"/{NODE_NAME}") for pattern in sections):
         nodes = [pattern.rsplit("/")[-1] for pattern in sections]
-        for near in get_close_matches(NODE_NAME, nodes, n=1, cutoff=0.8):
+        for near in get_close_matches(NODE_NAME, nodes, n=1, cutoff=_MISSPELLING_LIKENESS):
             raise ValueError(f"{near!r} is not {NODE_NAME!r}; if it is the planner, use --node")
     # A section for the planner in any namespace does not make it a robot of its own.
     anywhere = f"/{NODE_NAME}"
@@ -103,21 +110,31 @@ def _planner_names(sections: _Sections) -> list[str]:
 
 def _values_for(node: str, sections: _Sections) -> dict[str, Any]:
     """Merge the sections that match `node`. As in ROS, a later one overrides an earlier one."""
-    matching = [blocks for pattern, blocks in sections.items() if _matches(pattern, node)]
+    matching = [pattern for pattern in sections if _matches(pattern, node)]
     if not matching:
         raise ValueError(
             f"it has no section for {node}, only for {', '.join(sections):.200}; "
             "if the planner has another name, give it with --node"
         )
     values: dict[str, Any] = {}
-    for blocks in matching:
-        section: dict[str, Any] = {}
-        for block in blocks:
-            for spelling, value in entries(block, _MARKER):
-                name = spelling.lower()
-                if not belongs_to_ros(name):
-                    keep_once(section, name, typed_value(name, as_text(value, name)))
-        values |= section
+    for pattern in matching:
+        values |= _section_values(pattern, sections[pattern])
+    return values
+
+
+def _section_values(pattern: str, blocks: list[yaml.Node]) -> dict[str, Any]:
+    for_all_nodes = pattern.rsplit("/")[-1] in _WILDCARDS
+    values: dict[str, Any] = {}
+    for spelling, value in (entry for block in blocks for entry in entries(block, _MARKER)):
+        name = spelling.lower()
+        if belongs_to_ros(name):
+            continue
+        if for_all_nodes and not resembles_a_setting(name):
+            logging.getLogger("astar_planner").warning(
+                "Ignored %r under %s: it is not a setting of the planner.", spelling, pattern
+            )
+        else:
+            keep_once(values, name, typed_value(name, as_text(value, name)))
     return values
 
 

@@ -32,7 +32,8 @@ def read_request(arguments: Namespace, **overrides: Any) -> Request:
     if arguments.params is None and arguments.node is not None:
         raise ValueError("--node chooses a section of --params, which is missing")
     saved = {} if arguments.params is None else read_parameters(arguments.params, arguments.node)
-    settings = Settings().updated(saved | overrides | assignments(arguments))
+    # No robot is waiting here, so there is no deadline unless one is asked for.
+    settings = Settings(deadline=0).updated(saved | overrides | assignments(arguments))
     grid = load_map(arguments.map)
     picture = None if arguments.picture is None else _picture(arguments.picture, arguments.map)
     return Request(grid, arguments.start, arguments.goal, settings, picture)

@@ -91,7 +91,7 @@ def test_help_imports_nothing_slow():
 
 
 def test_plan_prints_its_figures_and_draws():
-    status, out, _ = installed(f"plan {QUERY} --set deadline=0 --picture 'my plan.PNG'")
+    status, out, _ = installed(f"plan {QUERY} --picture 'my plan.PNG'")
     figures = dict(line.split(maxsplit=1) for line in out.splitlines()[:6])
     assert list(figures) == ["status", "length", "cost", "bound", "expansions", "time"]
     assert (status, figures["status"], figures["bound"]) == (0, "OK", "1.000")
@@ -101,7 +101,7 @@ def test_plan_prints_its_figures_and_draws():
 
 
 def test_json_holds_the_whole_plan(called):
-    status, out, _ = called(f"plan {QUERY} --json --set deadline=0")
+    status, out, _ = called(f"plan {QUERY} --json")
     plan = strict_json(out)
     assert (status, plan["status"], plan["repaired"]) == (0, "OK", False)
     assert list(plan) == [field.name for field in fields(Plan)]
@@ -110,9 +110,7 @@ def test_json_holds_the_whole_plan(called):
 
 
 def test_no_path_exits_1_with_valid_json_and_a_picture():
-    status, out, _ = installed(
-        f"plan {QUERY} --params wide.yaml --set deadline=0 --json --picture none.png"
-    )
+    status, out, _ = installed(f"plan {QUERY} --params wide.yaml --json --picture none.png")
     plan = strict_json(out)
     assert (status, plan["status"], plan["cost"], plan["poses"]) == (1, "NO_PATH", None, [])
     assert Path("none.png").exists()

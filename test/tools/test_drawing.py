@@ -89,6 +89,13 @@ def test_any_shape_fits_the_size_asked_for(shape, resolution):
     assert 500 < max(picture.size) < 700
 
 
+def test_a_long_legend_wraps_rather_than_being_cut_off():
+    grid = Grid(np.zeros((10, 10)))
+    bare = draw(Scene(grid), 200)
+    full = draw(Scene(grid, costs=grid, explored=grid, hidden=grid, trail=[]), 200)
+    assert full.width == bare.width and full.height > bare.height
+
+
 def test_panels_wrap_into_rows():
     scenes = [Scene(Grid(np.zeros((10, 10))), title="A*")] * 4
     one, four = draw(scenes[0], 400), side_by_side(scenes, 400, columns=2)

@@ -54,6 +54,11 @@ def test_robots_that_differ_need_the_node_named(read):
     assert read(text, "r2/astar_planner") == VALUES
 
 
+def test_what_all_nodes_are_given_may_be_meant_for_others(read, caplog):
+    assert read(section("/**", "{footprint: [1, 2]}") + section()) == VALUES
+    assert "Ignored 'footprint'" in caplog.text
+
+
 def test_a_renamed_node(read):
     assert read(section("global_planner"), "global_planner") == VALUES
 
@@ -68,6 +73,8 @@ def test_a_renamed_node(read):
         (section("amcl"), "no section for /astar_planner, only for /amcl"),
         (section("/**") + section("astar_planer"), "'astar_planer' is not 'astar_planner'"),
         (section(body="{wieght: 2.0}"), "did you mean 'weight'"),
+        (section("/**", "{wieght: 2.0}"), "did you mean 'weight'"),
+        (section(body="{footprint: 1}"), "'footprint' is not a setting"),
         (section(body="{heuristic: octil}"), "heuristic .*did you mean 'octile'"),
         (section(body="{weight: 2, weight: 3}"), "weight is given twice, as 2 and as 3"),
         (section() + section(body="{weight: 3}"), "weight is given twice"),
