@@ -1,5 +1,6 @@
 """Random sequences of good and bad calls: whatever came before, each plan equals the oracle's."""
 
+import os
 from itertools import count
 
 import numpy as np
@@ -160,4 +161,6 @@ class Calls(RuleBasedStateMachine):
 
 
 TestCalls = Calls.TestCase
-TestCalls.settings = settings(max_examples=60, stateful_step_count=40)
+TestCalls.settings = settings(
+    max_examples=20 if os.environ.get("NUMBA_DISABLE_JIT") else 200, stateful_step_count=40
+)

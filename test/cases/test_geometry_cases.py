@@ -62,6 +62,19 @@ def test_no_segment_clips_a_corner(smooth, spacing):
     assert not ((x >= 1) & (x <= 2) & (y <= 1)).any()
 
 
+@pytest.mark.parametrize("text", [".#/#.", ".#/.."])
+def test_a_single_diagonal_step_may_not_touch_a_corner_either(text):
+    trial = Trial(text)
+    assert trial.planner.first_invalid_pose([(0.5, 0.5), (1.5, 1.5)]) == 1
+    plan = trial.between((0, 0), (1, 1))
+    assert plan.status is Status.NO_PATH or plan.length > 2**0.5 + 1e-9
+
+
+def test_a_pose_never_lands_on_the_corner_of_a_cell_that_is_too_near():
+    trial = Trial("....../....##", 0.25, robot_radius=0.125)
+    assert trial.between((1, 2), (0, 3)).status is Status.OK
+
+
 @pytest.mark.parametrize("degrees", range(0, 360, 23))
 def test_an_empty_floor_gives_an_even_straight_line(degrees):
     angle, start = np.radians(degrees), np.array([2.013, 1.98])
