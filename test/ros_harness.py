@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 import uuid
 from contextlib import ExitStack
@@ -28,6 +29,7 @@ rclpy = pytest.importorskip("rclpy")
 
 # ruff: noqa: E402
 from diagnostic_msgs.msg import DiagnosticStatus
+from floors import GOAL, START
 from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped
 from nav_msgs.msg import OccupancyGrid, Odometry
 from nav_msgs.msg import Path as PathMessage
@@ -37,6 +39,7 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 from rclpy.qos import DurabilityPolicy, QoSProfile
+from rosgraph_msgs.msg import Clock
 
 from astar_planner import Planner
 from astar_planner.ros.conversions import grid_message, header_for, pose_message, poses_of
@@ -106,7 +109,7 @@ class Rig(ExitStack):
         self.namespace = f"/test_{uuid.uuid4().hex[:8]}"
         self.frame = "map"
         self._publishers, self._clients = {}, {}
-        self._read = 0
+        self.paths_read = 0
         self.node = self.spin(Node("tester", context=context(), cli_args=self.arguments()))
         self.paths = self.listen(PathMessage, "plan")
         history = QoSProfile(depth=1000, durability=DurabilityPolicy.TRANSIENT_LOCAL)
@@ -147,7 +150,53 @@ class Rig(ExitStack):
     def wait_for_planner(self):
         wait_for(lambda: self.statuses and self.node.count_publishers("plan"), "planner")
 
+    def start_with(self, grid, **settings):
+        self.start_planner(**settings)
+        self.change_map(grid)
+
+    def start_driving(self, grid, goal=GOAL, **settings):
+        self.start_planner(**settings)
+        return self.drive(grid, goal=goal)
+
     # Input.
+
+    def drive(self, grid, start=START, goal=GOAL):
+        """Send all that a path needs, and return the path."""
+        self.send_map(grid)
+        self.send_initial_pose(*start)
+        self.send_goal(*goal)
+        return self.next_path()
+
+    def change_map(self, grid):
+        """Send a map to the planner in this process, and wait until it has arrived."""
+        version = self.planner.inputs.version
+        self.send_map(grid)
+        wait_for(lambda: self.planner.inputs.version > version, "map")
+
+    def keep_sending(self, send):
+        """Call `send` 50 times a second, until the returned function is called."""
+        stopped = threading.Event()
+
+        def repeat():
+            while not stopped.wait(0.02):
+                send()
+
+        def stop():
+            stopped.set()
+            thread.join()
+
+        thread = threading.Thread(target=repeat)
+        thread.start()
+        self.callback(stop)
+        return stop
+
+    def set_clock(self, seconds):
+        """Set the simulated time of the planner in this process."""
+        tick = Clock()
+        tick.clock.sec = seconds
+        stop = self.keep_sending(lambda: self.publisher(Clock, "clock").publish(tick))
+        wait_for(lambda: self.planner.get_clock().now().nanoseconds == seconds * 10**9, "tick")
+        stop()
 
     def publisher(self, kind, topic, qos=10, subscribers=1):
         if topic not in self._publishers:
@@ -230,9 +279,9 @@ class Rig(ExitStack):
         """Return the first path after the last one returned whose N x 3 poses meet `condition`."""
 
         def found():
-            while self._read < len(self.paths):
-                poses = poses_of(self.paths[self._read])
-                self._read += 1
+            while self.paths_read < len(self.paths):
+                poses = poses_of(self.paths[self.paths_read])
+                self.paths_read += 1
                 if condition(poses):
                     return [poses]
             return None

@@ -1,0 +1,62 @@
+import numpy as np
+import pytest
+from floors import GOAL, PILLAR, START, room
+
+from astar_planner import Grid, Planner, Settings
+from astar_planner.navigation.path_checks import invalid_poses_ahead, is_blocked_on
+
+LINE = np.linspace(START, GOAL, 161)
+
+
+def planner_on(grid, **settings):
+    planner = Planner(Settings(deadline=0.0, **settings))
+    planner.set_map(grid)
+    return planner
+
+
+def test_only_what_lies_ahead_of_the_robot_counts():
+    planner = planner_on(room(PILLAR))
+    for robot in (None, START, (3.0, 3.2, 0.0)):
+        invalid = invalid_poses_ahead(planner, LINE, robot)
+        assert invalid[0] == planner.first_invalid_pose(LINE)
+    assert invalid_poses_ahead(planner, LINE, (7.0, 3.2, 0.0)) == []
+    assert invalid_poses_ahead(planner, LINE[:0], START) == [0]
+
+
+def test_a_path_that_comes_back_past_the_robot_is_checked_on_its_way_out():
+    there_and_back = np.concatenate([LINE, LINE[::-1] + np.array((0, 0.02, 0))])
+    assert invalid_poses_ahead(planner_on(room(PILLAR)), there_and_back, (2.0, 3.07, 0.0))
+
+
+def test_a_caller_may_be_stricter_about_costs_and_unknown_cells():
+    costly, unknown = planner_on(room(PILLAR, value=50)), planner_on(room(PILLAR, value=-1))
+    assert not invalid_poses_ahead(costly, LINE, None)
+    assert invalid_poses_ahead(costly, LINE, None, max_cost=100)
+    assert not invalid_poses_ahead(unknown, LINE, None, max_cost=100)
+    assert invalid_poses_ahead(unknown, LINE, None, unknown_is_obstacle=True)
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("map_type", ["occupancy", "costmap"])
+def test_checking_piece_by_piece_agrees_with_the_whole_map(map_type):
+    random, verdicts = np.random.default_rng(3), []
+    data = np.where(random.random((80, 700)) < 0.002, 100, 0).astype(np.int8)
+    data[:, :20] = data[:, -20:] = 0
+    data[40, 8] = 100  # The path begins with a way out.
+    grid = Grid(data, 0.1, (3.0, -2.0, 0.7))
+    planner, probe = planner_on(grid, map_type=map_type), Planner(Settings(map_type=map_type))
+    poses = planner.plan(grid.to_world(40.5, 10.3), grid.to_world(30.2, 690.7)).poses
+    for x, y, _ in poses[random.integers(len(poses), size=60)]:
+        row, col = np.array(grid.to_cells(x, y)).astype(int) + random.integers(-4, 5, 2)
+        changed = grid.copy()
+        changed.data[np.clip(row, 0, 79), col - 1 : col + 2] = 100
+        planner.set_map(changed)
+        verdicts.append(planner.first_invalid_pose(poses) is not None)
+        assert is_blocked_on(changed, poses, probe) == verdicts[-1]
+    assert 5 < sum(verdicts) < 55
+
+
+def test_a_path_off_the_map_is_blocked():
+    assert is_blocked_on(room(shape=(60, 50)), LINE, Planner())
+    assert not is_blocked_on(room(), LINE, Planner())
+    assert not is_blocked_on(room(), LINE[:1], Planner())

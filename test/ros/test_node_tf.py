@@ -1,0 +1,137 @@
+"""The node with the real tf2_ros."""
+
+import math
+
+import pytest
+from ros_harness import wait_for
+
+tf2_ros = pytest.importorskip("tf2_ros")
+
+# ruff: noqa: E402
+from builtin_interfaces.msg import Time
+from floors import GOAL, START, is_detour, room
+from geometry_msgs.msg import PoseStamped, Quaternion, TransformStamped, Vector3
+from oracle import Oracle
+
+from astar_planner import Grid, Settings
+from astar_planner.ros.conversions import pose_message
+
+
+def link(rig, parent, child, x, y, yaw=0.0, stamp=None):
+    transform = TransformStamped(header=rig.header(parent), child_frame_id=child)
+    transform.header.stamp = stamp or transform.header.stamp
+    transform.transform.translation = Vector3(x=float(x), y=float(y))
+    transform.transform.rotation = pose_message((x, y, yaw)).orientation
+    return transform
+
+
+@pytest.fixture
+def tf(rig):
+    return tf2_ros.TransformBroadcaster(rig.node)
+
+
+@pytest.fixture
+def static_tf(rig):
+    return tf2_ros.StaticTransformBroadcaster(rig.node)
+
+
+def starts_at(*pose):
+    return lambda path: len(path) and path[0] == pytest.approx(pose)
+
+
+def test_tf_wins_and_when_it_stops_the_path_goes(rig, tf, static_tf):
+    rig.start_driving(room(), robot_base_frame="/body", transform_tolerance=0.5)
+    static_tf.sendTransform(link(rig, "map", "odom", 2, 1, math.pi / 2))
+    stop = rig.keep_sending(lambda: tf.sendTransform(link(rig, "odom", "body", 1, 0)))
+    rig.next_path(starts_at(2, 2, math.pi / 2))
+    stop()
+    rig.next_empty_path()
+    rig.wait_for_state("TF_ERROR", "'body'", "'map'", "old")
+    rig.send_goal(5.0, 5.0)
+    assert not len(rig.next_path(lambda _: True))
+    rig.keep_sending(lambda: tf.sendTransform(link(rig, "odom", "body", 2, 0)))
+    rig.next_path(starts_at(2, 3, math.pi / 2))
+
+
+def test_static_transforms_alone_never_go_stale(rig, static_tf):
+    old = Time(sec=rig.header().stamp.sec - 30)
+    static_tf.sendTransform(link(rig, "map", "base_link", 2, 2, stamp=old))
+    rig.start_planner()
+    rig.send_map(room())
+    rig.send_goal(*GOAL)
+    rig.next_path(starts_at(2, 2, 0))
+
+
+def test_odometry_is_placed_through_tf(rig, static_tf):
+    static_tf.sendTransform(link(rig, "map", "odom", 2, 1))
+    rig.start_planner()
+    rig.send_map(room())
+    rig.send_goal(*GOAL)
+    rig.keep_sending(lambda: rig.send_odometry(1.0, 1.0, frame="odom"))
+    rig.next_path(starts_at(3, 2, 0))
+
+
+def test_a_goal_in_odom_is_transformed_once(rig, tf):
+    rig.start_planner(use_sim_time=True)
+    rig.send_map(room())
+
+    def at(seconds, drift):
+        rig.set_clock(seconds)
+        now = Time(sec=seconds)
+        links = [link(rig, "map", "odom", drift, 0, stamp=now)]
+        links.append(link(rig, "odom", "base_link", 1, 1, stamp=now))
+        return rig.keep_sending(lambda: tf.sendTransform(links))
+
+    rig.send_goal(7.0, 3.0, frame="odom")
+    rig.wait_for_state("TF_ERROR", "'odom'", "'map'")
+    stop = at(100, drift=1)
+    assert rig.next_path(starts_at(2, 1, 0))[-1] == pytest.approx((8, 3, 0))
+    stop()
+    at(115, drift=2)
+    assert rig.next_path(starts_at(3, 1, 0))[-1] == pytest.approx((8, 3, 0))
+
+
+def test_a_goal_in_a_cameras_tilted_frame(rig, static_tf):
+    camera = link(rig, "map", "optical", 1, 1)
+    camera.transform.rotation = Quaternion(x=-0.5, y=0.5, z=-0.5, w=0.5)
+    static_tf.sendTransform(camera)
+    rig.start_driving(room())
+    goal = rig.stamped(-1.0, 0.0, frame="optical")
+    goal.pose.position.z = 4.0
+    rig.publisher(PoseStamped, "goal_pose").publish(goal)
+    rig.next_path(lambda path: len(path) and path[-1, :2] == pytest.approx((5, 2)))
+
+
+def test_simulated_time_restarts_with_the_robot_elsewhere(rig, tf):
+    rig.start_planner(use_sim_time=True)
+    rig.set_clock(100)
+    rig.send_map(room())
+    rig.send_goal(*GOAL)
+    before = link(rig, "map", "base_link", 2, 2, stamp=Time(sec=100))
+    rig.keep_sending(lambda: tf.sendTransform(before))  # And it straggles on after the restart.
+    rig.next_path(starts_at(2, 2, 0))
+    rig.set_clock(0)
+    rig.wait_for_state("TF_ERROR", "future")
+    after = link(rig, "map", "base_link", 5, 5, stamp=Time(nanosec=1))
+    rig.keep_sending(lambda: tf.sendTransform(after))
+    rig.next_path(starts_at(5, 5, 0))
+
+
+def test_a_keepout_mask_in_another_frame_stops_the_robot_until_it_can_be_placed(rig, static_tf):
+    rig.start_driving(room())
+    rig.send_map(Grid([[100, 100]], 0.5), "keepout_mask", frame="site")
+    rig.next_empty_path()
+    rig.wait_for_state("TF_ERROR", "keepout", "'site'")
+    static_tf.sendTransform(link(rig, "map", "site", 5, 2.5, math.pi / 2))
+    path = rig.next_path()
+    assert is_detour(path)
+    Oracle(room((slice(25, 35), slice(45, 50))), Settings()).assert_valid_path(path)
+
+
+def test_when_the_maps_frame_changes_the_goal_follows_through_tf(rig, static_tf):
+    static_tf.sendTransform(link(rig, "floor2", "map", 0, 1))
+    rig.start_driving(room())
+    rig.send_map(room(), frame="floor2")
+    path = rig.next_path(starts_at(START[0], START[1] + 1, 0))
+    assert path[-1] == pytest.approx((GOAL[0], GOAL[1] + 1, 0))
+    wait_for(lambda: rig.paths[-1].header.frame_id == "floor2")
