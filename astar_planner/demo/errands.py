@@ -6,7 +6,9 @@ from math import pi
 import numpy as np
 from scipy import ndimage
 
+from astar_planner.demo import office
 from astar_planner.demo.robot import Pose
+from astar_planner.maps.files import load_map
 from astar_planner.maps.grid import FREE, Grid
 from astar_planner.planner import Planner
 from astar_planner.settings import Settings
@@ -14,6 +16,14 @@ from astar_planner.settings import Settings
 _SPARE_WIDTH = 0.1  # Metres of room beyond the robot's radius, at each place and on the way.
 _GOOD_DRIVE = 35.0  # Metres: room for several surprises, yet soon over.
 _ERRANDS_TRIED = 60
+
+
+def floor_and_errand(map_file: str, robot_radius: float) -> tuple[Grid, Pose, Pose]:
+    """Return a map, a start and a goal. With no file, the map is the built-in office."""
+    if not map_file:
+        return office.office(), office.START, office.GOAL
+    floor = load_map(map_file)
+    return floor, *long_errand(floor, robot_radius)
 
 
 def open_places(floor: Grid, robot_radius: float, count: int, seed: int = 0) -> list[Pose]:

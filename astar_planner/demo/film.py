@@ -13,6 +13,7 @@ from astar_planner.demo.robot import Pose
 from astar_planner.drawing import Scene, draw
 from astar_planner.maps.grid import Grid
 from astar_planner.planner import Planner
+from astar_planner.settings import Settings
 
 _MOST_FRAMES = 90
 _FRAME_MS, _LAST_FRAME_MS = 120, 2000
@@ -30,9 +31,11 @@ class Moment:
     caption: str
 
 
-def save_film(moments: Sequence[Moment], goal: Pose, file: Path, size: int = 640) -> None:
+def save_film(
+    moments: Sequence[Moment], goal: Pose, settings: Settings, file: Path, size: int
+) -> None:
     """Write a GIF, with `size` pixels along the map's longer side."""
-    pictures = [draw(scene, size) for scene in _scenes(moments, goal)]
+    pictures = [draw(scene, size) for scene in _scenes(moments, goal, Planner(settings))]
     # With one palette for all frames, a GIF stores only the pixels that change.
     palette = _palette(pictures[:: ceil(len(pictures) / 4)])
     first, *rest = (p.quantize(palette=palette, dither=Image.Dither.NONE) for p in pictures)
@@ -40,8 +43,7 @@ def save_film(moments: Sequence[Moment], goal: Pose, file: Path, size: int = 640
     first.save(file, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)
 
 
-def _scenes(moments: Sequence[Moment], goal: Pose) -> Iterator[Scene]:
-    planner = Planner()
+def _scenes(moments: Sequence[Moment], goal: Pose, planner: Planner) -> Iterator[Scene]:
     trail = np.array([moment.robot for moment in moments])
     for index in np.linspace(0, len(moments) - 1, min(len(moments), _MOST_FRAMES), dtype=int):
         moment = moments[index]

@@ -116,6 +116,6 @@ def test_a_map_with_no_room_is_refused():
 def test_the_film_has_a_frame_for_each_moment(tmp_path):
     floor, path = hall(2.0), straight((1, 0), (11, 0))
     moments = [Moment((x, 0.0, 0.0), floor, floor, path, NO_PATH, "OK") for x in (1.0, 5.0, 9.0)]
-    save_film(moments, (11.0, 0.0, 0.0), tmp_path / "film.gif", size=200)
+    save_film(moments, (11.0, 0.0, 0.0), Settings(), tmp_path / "film.gif", size=200)
     with Image.open(tmp_path / "film.gif") as film:
         assert film.n_frames == 3
