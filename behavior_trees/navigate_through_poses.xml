@@ -1,0 +1,46 @@
+<?xml version="1.0"?>
+<!-- Nav2 drives through several poses, along paths from astar_planner. For Jazzy and Kilted. -->
+<root BTCPP_format="4" main_tree_to_execute="AstarPlannerThroughPoses">
+  <BehaviorTree ID="AstarPlannerThroughPoses">
+    <RecoveryNode name="RetryAfterRecovery" number_of_retries="6">
+
+      <!-- A failed plan halts FollowPath, so the robot never drives on along a blocked path. -->
+      <PipelineSequence name="PlanAndFollow">
+        <ControllerSelector default_controller="FollowPath" selected_controller="{controller}"/>
+        <RateController hz="1.0">
+          <ReactiveSequence>
+            <RemovePassedGoals input_goals="{goals}" output_goals="{goals}" radius="0.7"/>
+            <ComputePathThroughPoses server_name="astar_planner/compute_path_through_poses"
+                                     server_timeout="500" planner_id="GridBased"
+                                     goals="{goals}" path="{path}"
+                                     error_code_id="{compute_path_error_code}"/>
+          </ReactiveSequence>
+        </RateController>
+        <FollowPath path="{path}" controller_id="{controller}"
+                    error_code_id="{follow_path_error_code}"/>
+      </PipelineSequence>
+
+      <Sequence name="RecoverIfItCanHelp">
+        <Fallback>
+          <WouldAPlannerRecoveryHelp error_code="{compute_path_error_code}"/>
+          <WouldAControllerRecoveryHelp error_code="{follow_path_error_code}"/>
+        </Fallback>
+        <ReactiveFallback name="UnlessTheGoalChanges">
+          <GoalUpdated/>
+          <RoundRobin name="NextRecovery">
+            <Sequence name="ClearCostmaps">
+              <ClearEntireCostmap service_name="local_costmap/clear_entirely_local_costmap"/>
+              <ClearEntireCostmap service_name="global_costmap/clear_entirely_global_costmap"/>
+              <!-- The planner sees the cleared costmap only once that is updated and published. -->
+              <Wait name="WaitForTheCostmap" wait_duration="2.5"/>
+            </Sequence>
+            <Spin spin_dist="1.57" error_code_id="{spin_error_code}"/>
+            <Wait name="WaitForTheWayToOpen" wait_duration="5.0"/>
+            <BackUp backup_dist="0.3" backup_speed="0.15" error_code_id="{backup_error_code}"/>
+          </RoundRobin>
+        </ReactiveFallback>
+      </Sequence>
+
+    </RecoveryNode>
+  </BehaviorTree>
+</root>

@@ -1,0 +1,40 @@
+"""The planner node, a simulated robot and RViz. Takes planner.launch.py's arguments too."""
+
+from launch import LaunchDescription
+from launch.actions import DeclareLaunchArgument, IncludeLaunchDescription
+from launch.launch_description_sources import PythonLaunchDescriptionSource
+from launch.substitutions import LaunchConfiguration, ThisLaunchFileDir
+from launch_ros.actions import Node
+from launch_ros.parameter_descriptions import ParameterValue
+
+
+def generate_launch_description():
+    simulator = Node(
+        package="astar_planner",
+        executable="sim_node",
+        namespace=LaunchConfiguration("namespace"),
+        parameters=[
+            {
+                "map": ParameterValue(LaunchConfiguration("map"), value_type=str),
+                "explore": ParameterValue(LaunchConfiguration("explore"), value_type=bool),
+                "send_goal": True,
+            }
+        ],
+        remappings=[("map", LaunchConfiguration("map_topic")), ("/tf", "tf")],
+        output="screen",
+    )
+    return LaunchDescription(
+        [
+            DeclareLaunchArgument(
+                "map", default_value="", description="A map file; by default a built-in office."
+            ),
+            DeclareLaunchArgument(
+                "explore", default_value="false", description="Start with an unknown map."
+            ),
+            DeclareLaunchArgument("rviz", default_value="true", description="Also start RViz."),
+            IncludeLaunchDescription(
+                PythonLaunchDescriptionSource([ThisLaunchFileDir(), "/planner.launch.py"])
+            ),
+            simulator,
+        ]
+    )
