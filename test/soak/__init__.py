@@ -1,0 +1,1 @@
+"""A long run of the real node under changes and bad input: `make soak`."""
