@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import yaml
 from numpy.typing import NDArray
-from PIL import Image, UnidentifiedImageError
+from PIL import Image, ImageFile, UnidentifiedImageError
 
 from astar_planner.limits import MAX_CELLS
 from astar_planner.maps.grid import FREE, OCCUPIED, UNKNOWN, Grid, check_size
@@ -153,6 +153,7 @@ def _read_image(path: Path, values: NDArray[np.int8], use_alpha: bool) -> NDArra
             raise ValueError("it is not a PGM, PNG, BMP or JPEG image, or it is empty") from None
         cols, rows = image.size
         check_size(rows, cols, "the image")
+        _stretch_transparent_grey(image)
         try:
             image.load()
         except Exception as error:  # Pillow's decoders fail in many ways.
@@ -167,6 +168,13 @@ def _read_image(path: Path, values: NDArray[np.int8], use_alpha: bool) -> NDArra
                 cells[~opaque] = UNKNOWN
             data[::-1][top : top + step] = cells
     return data
+
+
+def _stretch_transparent_grey(image: ImageFile.ImageFile) -> None:
+    """Pillow stretches a 2- or 4-bit PNG's greys to 8 bits, but not the one that is transparent."""
+    white = {"L;2": 3, "L;4": 15}.get(str(image.tile[0][3])) if image.tile else None
+    if white and image.info.get("transparency", 255) <= white:
+        image.info["transparency"] *= 255 // white
 
 
 def _grey_and_opaque(image: Image.Image) -> tuple[NDArray[Any], NDArray[np.bool_] | None]:

@@ -17,7 +17,7 @@ BAD_CALLS = [
     *[("Grid", (data,), "shape") for data in ([0, 0], np.zeros((2, 2, 2)), None, "map")],
     *[("Grid", ([[0, v]],), f"value {v}") for v in (256, 255, 101, -2, 2**32, nan, inf)],
     ("Grid", (np.uint8([[255]]),), "value 255"),
-    ("Grid", ([[0, 0], [0]],), "equal length"),
+    ("Grid", ([[0, 0], [0]],), "equal length|shape"),  # NumPy before 1.24 gives it a shape.
     ("Grid", ([[0.5]],), "fractions"),
     ("Grid", ([["0"]],), "numbers"),
     *[("Grid", ([[0]], size), "resolution") for size in (0, -0.05, nan, inf, None, "fine")],

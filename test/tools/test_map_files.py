@@ -96,6 +96,7 @@ WHITE_AND_CLEAR = {
     "alpha": encoded(Image.fromarray(np.uint8([[[255] * 4, [255, 255, 255, 254]]])), "PNG"),
     "palette": encoded(Image.fromarray(np.uint8([[255, 0]])).convert("P"), "PNG", transparency=0),
     "grey key": png(2, 1, 8, [b"\xff\xfe"], [(b"tRNS", b"\0\xfe")]),
+    "4-bit key": png(2, 1, 4, [b"\xfe"], [(b"tRNS", b"\0\x0e")]),
     "16-bit key": png(2, 1, 16, [b"\xff\xff\xff\xfe"], [(b"tRNS", b"\xff\xfe")]),
 }
 
