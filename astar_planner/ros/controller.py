@@ -1,6 +1,8 @@
 """With `follow_path` on, drive a Nav2 controller server along the active goal's path."""
 
+from math import inf
 from threading import Event
+from time import monotonic
 from typing import TYPE_CHECKING, Any
 
 from action_msgs.msg import GoalStatus
@@ -15,12 +17,13 @@ if TYPE_CHECKING:
     from astar_planner.ros.planner_node import PlannerNode
 
 _ARRIVED = Report(State.GOAL_REACHED, "The controller reports that the robot has arrived.")
+_SECONDS_TO_ANSWER = 2.0
 
 
 class Controller:
     """Keeps the server in step with the outlet's standing path. Runs on the executor's thread.
 
-    A server that is missing or rejects the path is tried again each second. One that gave up is
+    A server that is missing, silent or rejects the path is tried again each second. One that gave up is
     only sent a new route: the same one would drive the robot into the same trouble.
     """
 
@@ -29,6 +32,7 @@ class Controller:
         self._trigger = node.create_guard_condition(self._bring_in_step)
         self._client: Any = None
         self._sent: Issue | None = None
+        self._answer_due = inf
         self._unanswered = 0
         self._running: list[Any] = []
         self._stopped = Event()
@@ -60,6 +64,8 @@ class Controller:
             )
         elif self._sent is None or self._sent.edition != issue.edition:
             self._send(issue)
+        elif monotonic() > self._answer_due:
+            self._stop("The controller server does not answer.")
 
     def _send(self, issue: Issue) -> None:
         """The server takes a new goal in place of the running one, without stopping."""
@@ -68,7 +74,7 @@ class Controller:
         for name in ("controller_id", "goal_checker_id", "progress_checker_id"):
             if hasattr(goal, name):
                 setattr(goal, name, getattr(self._node.inputs.settings, name))
-        self._sent = issue
+        self._sent, self._answer_due = issue, monotonic() + _SECONDS_TO_ANSWER
         self._unanswered += 1
         self._stopped.clear()
         response = self._client.send_goal_async(goal)
@@ -83,6 +89,7 @@ class Controller:
         if self._sent is None:
             self._cancel_running()  # It was withdrawn on its way.
         elif issue is self._sent and handle.accepted:
+            self._answer_due = inf
             self._node.status.set_controller_trouble("")
         elif issue is self._sent:
             self._stop("The controller server rejected the path.")

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import Field, fields
-from difflib import get_close_matches
 from typing import Any
 
 from rcl_interfaces.msg import (
@@ -13,12 +12,11 @@ from rcl_interfaces.msg import (
 )
 from rclpy.node import Node
 
-from astar_planner.parameter_file import belongs_to_ros, typed_value
+from astar_planner.parameter_file import belongs_to_ros, resembles_a_setting, typed_value
 from astar_planner.settings import Settings, suggestion
 
 _NAMES = [setting.name for setting in fields(Settings)]
 _READ_ONLY = ("autostart", "use_goal_pose")
-_LIKENESS_OF_A_MISSPELLING = 0.8
 
 
 def declare_settings(node: Any) -> Settings:
@@ -81,12 +79,7 @@ def _meant_for_others(node: Any, names: list[str]) -> list[str]:
     )
     shared = set(stranger._parameter_overrides)
     stranger.destroy_node()
-    return [
-        name
-        for name in names
-        if name in shared
-        and not get_close_matches(name.lower(), _NAMES, cutoff=_LIKENESS_OF_A_MISSPELLING)
-    ]
+    return [name for name in names if name in shared and not resembles_a_setting(name.lower())]
 
 
 def _descriptor(setting: Field[Any]) -> Any:

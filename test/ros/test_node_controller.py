@@ -28,7 +28,7 @@ class ControllerServer:
             self._execute,
             callback_group=ReentrantCallbackGroup(),
             goal_callback=lambda _: GoalResponse.ACCEPT if self.accepts else GoalResponse.REJECT,
-            cancel_callback=lambda _: self._end("canceled") or CancelResponse.ACCEPT,
+            cancel_callback=self._cancel,
         )
         rig.callback(rig.on_executor, server.destroy)
 
@@ -42,6 +42,11 @@ class ControllerServer:
     def wait_for_cancellation(self, count=1):
         wait_for(lambda: self.endings.count("canceled") == count, "cancellation")
 
+    def _cancel(self, handle):
+        if self.goals and handle.request is self.goals[-1]:
+            self._end("canceled")
+        return CancelResponse.ACCEPT
+
     def _end(self, how):
         if self._running is not None and not self._running.done():
             self._running.set_result(how)
@@ -51,8 +56,10 @@ class ControllerServer:
         self._end("abort")
         self._running = ending = Future(executor=self.rig.node.executor)
         self.goals.append(handle.request)
+        if handle.is_cancel_requested:
+            self._end("canceled")
         how = await ending
-        getattr(handle, "canceled" if handle.is_cancel_requested else how)()
+        getattr(handle, how)()
         self.endings.append(how)
         return nav2.FollowPath.Result()
 

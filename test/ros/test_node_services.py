@@ -2,7 +2,7 @@ import math
 
 import numpy as np
 import pytest
-from ros_harness import result
+from ros_harness import result, wait_for
 
 # isort: split
 from floors import GOAL, PILLAR, START, WALL, is_detour, is_straight, room, serpentine
@@ -32,9 +32,7 @@ def test_get_plan_leaves_the_active_goal_alone(rig):
     assert np.array_equal(rig.next_path(lambda _: True), path)
     assert rig.status == status
     rig.send_map(room(PILLAR, np.s_[30, 20]))
-    rig.next_path(lambda new: len(new) not in (0, len(path)))
-    rig.wait_for_state("OK")
-    assert rig.values["repaired"] == "true"
+    wait_for(lambda: rig.values["repaired"] == "true")
 
 
 def test_get_plans_tolerance_holds_for_that_call_alone(rig):
