@@ -33,7 +33,7 @@ setup(
     python_requires=">=3.10",
     install_requires=["numba", "numpy", "pillow>=10.1", "pyyaml", "scipy", "tqdm"],
     extras_require={
-        "test": ["hypothesis", "pytest"],
+        "test": ["hypothesis", "pytest>=7"],
         "dev": ["coverage>=7.10", "mypy", "ruff", "types-PyYAML", "types-tqdm"],
         "bench": ["matplotlib", "pyastar2d", "w9-pathfinding"],
     },

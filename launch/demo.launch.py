@@ -1,5 +1,6 @@
 """The planner node, a simulated robot and RViz. Takes planner.launch.py's arguments too."""
 
+from ament_index_python import get_packages_with_prefixes
 from launch import LaunchDescription
 from launch.actions import DeclareLaunchArgument, IncludeLaunchDescription
 from launch.launch_description_sources import PythonLaunchDescriptionSource
@@ -9,6 +10,7 @@ from launch_ros.parameter_descriptions import ParameterValue
 
 
 def generate_launch_description():
+    has_rviz = "rviz2" in get_packages_with_prefixes()
     simulator = Node(
         package="astar_planner",
         executable="sim_node",
@@ -31,7 +33,9 @@ def generate_launch_description():
             DeclareLaunchArgument(
                 "explore", default_value="false", description="Start with an unknown map."
             ),
-            DeclareLaunchArgument("rviz", default_value="true", description="Also start RViz."),
+            DeclareLaunchArgument(
+                "rviz", default_value=str(has_rviz), description="Also start RViz."
+            ),
             IncludeLaunchDescription(
                 PythonLaunchDescriptionSource([ThisLaunchFileDir(), "/planner.launch.py"])
             ),
