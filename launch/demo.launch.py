@@ -1,10 +1,12 @@
 """The planner node, a simulated robot and RViz. Takes planner.launch.py's arguments too."""
 
+from pathlib import Path
+
 from ament_index_python import get_packages_with_prefixes
 from launch import LaunchDescription
 from launch.actions import DeclareLaunchArgument, IncludeLaunchDescription
 from launch.launch_description_sources import PythonLaunchDescriptionSource
-from launch.substitutions import LaunchConfiguration, ThisLaunchFileDir
+from launch.substitutions import LaunchConfiguration
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
@@ -37,7 +39,7 @@ def generate_launch_description():
                 "rviz", default_value=str(has_rviz), description="Also start RViz."
             ),
             IncludeLaunchDescription(
-                PythonLaunchDescriptionSource([ThisLaunchFileDir(), "/planner.launch.py"])
+                PythonLaunchDescriptionSource(str(Path(__file__).with_name("planner.launch.py")))
             ),
             simulator,
         ]

@@ -1,16 +1,17 @@
 """The planner node beside Nav2, on its global costmap. Takes planner.launch.py's arguments too."""
 
+from pathlib import Path
+
 from launch import LaunchDescription
 from launch.actions import DeclareLaunchArgument, GroupAction, IncludeLaunchDescription
 from launch.launch_description_sources import PythonLaunchDescriptionSource
-from launch.substitutions import ThisLaunchFileDir
 from launch_ros.actions import SetRemap
 from launch_ros.substitutions import FindPackageShare
 
 
 def generate_launch_description():
     planner = IncludeLaunchDescription(
-        PythonLaunchDescriptionSource([ThisLaunchFileDir(), "/planner.launch.py"])
+        PythonLaunchDescriptionSource(str(Path(__file__).with_name("planner.launch.py")))
     )
     # RViz's click is Nav2's to act on, whatever the parameter file says. The rule names the
     # node, so that RViz keeps the topic.

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 from shutil import copytree
 from xml.etree import ElementTree
@@ -12,8 +13,10 @@ from ros_harness import PATIENCE, Process, Rig, result, wait_for
 
 from astar_planner import Grid, Planner
 
+# Importing launch would take over `logging` for every other test.
 for package in ("launch_ros", "ros2launch"):
-    pytest.importorskip(package)
+    if not find_spec(package):
+        pytest.skip(f"{package} is not installed", allow_module_level=True)
 tf2_ros = pytest.importorskip("tf2_ros")
 pytestmark = pytest.mark.heavy
 
