@@ -4,21 +4,22 @@ Without ASTAR_PLANNER_MAPS the maps are generated.
 """
 
 import os
+import re
 import sys
 from pathlib import Path
-from time import perf_counter, sleep
+from time import sleep, time
 
 import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "test"))
 
-# ruff: noqa: E402
 from benchmarks.ros_features import feature_times
 from benchmarks.ros_twins import Twins, timed
 
 # isort: split
 from nav_msgs.msg import Path as PathMessage
 from rclpy.serialization import deserialize_message, serialize_message
+from ros_harness import wait_for
 from std_srvs.srv import Trigger
 
 from astar_planner import Grid, load_map
@@ -30,6 +31,8 @@ MAPS = {
     "nav2_warehouse": ("ros/nav2_warehouse/warehouse.yaml", 1300),
     "big_office": ("formats/big_office.yaml", 4600),
 }
+# The first line that the node logs once its kernels are loaded, and its time.
+READY_LINE = r"\[([\d.]+)\].*: (Waiting|Found)"
 
 
 def named_map(name):
@@ -50,15 +53,21 @@ def show(work, figure, unit, target=None):
 
 
 def start_up(name, grid):
+    """Two processes, of any kind, may not find each other until DDS announces them again."""
     seconds = []
     for _ in range(3):
         with Twins(grid) as twins:
             (goal,) = twins.goals(1)
-            began = perf_counter()
+            began = time()
             twins.launch()
+            found = time()
             twins.race_to(goal)
-            seconds.append(perf_counter() - began)
-    show(f"Node start to first path, {name} (median)", np.median(seconds), "s", 2)
+            ended = time()
+            loaded = float(wait_for(lambda: re.search(READY_LINE, twins.process.output))[1])
+            seconds.append((ended - began, ended - began - max(found - loaded, 0)))
+    whole, own = np.median(seconds, axis=0)
+    show(f"Node start to first path, {name} (median)", whole, "s", 2)
+    show("  without the wait, once ready, for DDS to discover the node", own, "s", 2)
 
 
 def topic_and_action(name, grid):
@@ -74,30 +83,36 @@ def topic_and_action(name, grid):
         if nav2_actions is None:
             return
         twins.call(Trigger, "cancel")
-        more, decoding = 1e3 * np.transpose([action_race(twins, goal) for goal in twins.goals(100)])
+        races = [action_race(twins, goal) for goal in twins.goals(40)]
+        more, decoding, floor = 1e3 * np.transpose(races)
         show(f"Action result, more than the library, {name} (median)", np.median(more), "ms", 5)
         show("  without this Python client's decoding of it", np.median(more - decoding), "ms", 5)
+        show("  for scale, the round trip of a goal that is refused", np.median(floor), "ms")
 
 
-def send_action_goal(twins, goal):
+def send_action_goal(twins, goal, **fields):
     kind = nav2_actions.ComputePathToPose
     client = twins.action(kind, "compute_path_to_pose")
-    request = kind.Goal(goal=twins.stamped(*goal))
+    request = kind.Goal(goal=twins.stamped(*goal), **fields)
     return lambda: client.send_goal_async(request)
 
 
 def action_race(twins, goal):
-    """Return the seconds more than the library, and those that decoding the path takes here."""
+    """Return seconds: more than the library, to decode the path here, and for no path at all."""
     library, _ = timed(twins.library.plan, twins.start, goal)
-    send = send_action_goal(twins, goal)
+    node, reply = action_result(twins, send_action_goal(twins, goal))
+    floor, _ = action_result(twins, send_action_goal(twins, goal, planner_id="another"))
+    assert reply.result.path.poses
+    decoding, _ = timed(deserialize_message, serialize_message(reply.result.path), PathMessage)
+    return node - library, decoding, floor
 
+
+def action_result(twins, send):
     async def round_trip():
         return await (await send()).get_result_async()
 
-    node, reply = twins.until_done(lambda: twins.node.executor.create_task(round_trip))
-    assert reply.result.path.poses
-    decoding, _ = timed(deserialize_message, serialize_message(reply.result.path), PathMessage)
-    return node - library, decoding
+    sleep(0.2)  # Each change of a goal's state sends the client those of all recent goals.
+    return twins.until_done(lambda: twins.node.executor.create_task(round_trip))
 
 
 def acceptance(twins, name):

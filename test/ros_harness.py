@@ -18,13 +18,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-# Child processes inherit these. Domain 0 is where real robots are.
-os.environ["ROS_DOMAIN_ID"] = str(1 + os.getpid() % 100)
-os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
-os.environ.pop("ROS_STATIC_PEERS", None)
-if os.environ.get("ROS_DISTRO") == "humble":
-    os.environ["ROS_LOCALHOST_ONLY"] = "1"
+from astar_planner.ros.isolation import isolate_discovery
 
+isolate_discovery()
 rclpy = pytest.importorskip("rclpy")
 
 # ruff: noqa: E402

@@ -58,19 +58,15 @@ class MapInbox:
         is_newer = self.newest is None or whole.stamp > self.newest.stamp
         self.newest, self._changes, self._cells_are_own = whole, MapChanges(whole), False
         self._map_arrived = self._clock()
-        for arrived, patch in self._recent:
-            overtook = self._map_arrived - arrived < _OVERTAKING_SECONDS
-            if (
-                is_newer
-                and overtook
-                and 0 < whole.stamp < patch.stamp
-                and not _misfit(patch, whole)
-            ):
+        self._forget_old_patches()
+        for _, patch in self._recent:
+            if is_newer and 0 < whole.stamp < patch.stamp and not _misfit(patch, whole):
                 self._apply(patch, whole)
 
     def put_patch(self, patch: Patch) -> None:
         """Raise `ValueError` for a patch that does not fit; it may yet fit a map on its way."""
         now = self._clock()
+        self._forget_old_patches()
         self._recent.append((now, patch))
         if self.newest is None:
             raise ValueError("there is no map to patch yet")
@@ -93,6 +89,10 @@ class MapInbox:
     def start_over(self) -> None:
         """Make the next `take` give the whole map, for a new planner."""
         self._changes, self._cells_are_own = MapChanges(self.newest), False
+
+    def _forget_old_patches(self) -> None:
+        while self._recent and self._clock() - self._recent[0][0] > _OVERTAKING_SECONDS:
+            self._recent.popleft()
 
     def _apply(self, patch: Patch, whole: StampedGrid) -> None:
         if self.newest is None or not self._cells_are_own:

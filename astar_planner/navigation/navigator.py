@@ -81,23 +81,28 @@ class Navigator:
     def search(self, robot: Pose, stop: Callable[[], bool] | None = None) -> None:
         """The slow half: one planning call, from the pose that `observe` has just seen."""
         assert self.goal is not None
-        plan = self.planner.plan(robot, self.goal, stop=stop)
         self._searched_from = self._cell_of(robot)
+        try:
+            plan = self.planner.plan(robot, self.goal, stop=stop)
+        except ValueError as error:  # Past a limit, such as on the number of poses.
+            self.withdraw(Report(State.BAD_REQUEST, str(error)))
+            self.wants_search = False
+            return
         if plan.status is Status.CANCELLED:
             if self._route is None and self.report.plan is None:
                 self.report = SEARCHING
             return
         self.wants_search = self.planner.unfinished
         if plan.status is Status.OK:
-            self._choose(plan)
+            self._choose(plan, self.goal)
         elif plan.status is Status.TIMEOUT and self._route is not None:
             self.report = Report(plan.status, f"{plan.message} The path is still valid.", plan)
         else:
             self._set_route(None)
             self.report = Report.of(plan)
 
-    def _choose(self, plan: Plan) -> None:
-        if self._route is None or self._should_replace(self._route, plan):
+    def _choose(self, plan: Plan, goal: Pose) -> None:
+        if self._route is None or self._should_replace(self._route, plan, goal):
             self._set_route(Route(plan.poses))
             self._provisional = self.planner.unfinished
             self.report = Report.of(plan)
@@ -105,11 +110,12 @@ class Navigator:
             message = f"The route stays, as the newest is not clearly cheaper. {plan.message}"
             self.report = Report(Status.OK, message, plan)
 
-    def _should_replace(self, route: Route, plan: Plan) -> bool:
+    def _should_replace(self, route: Route, plan: Plan, goal: Pose) -> bool:
         if self._provisional and not self.planner.unfinished:
             return True
-        if dist(route.end, plan.poses[-1, :2]) > SAME_PLACE:
-            return True  # A blocked goal was moved, and now has a better place or its own back.
+        kept_miss, new_miss = dist(route.end, goal[:2]), dist(plan.poses[-1, :2], goal[:2])
+        if new_miss < SAME_PLACE < kept_miss or new_miss < kept_miss - self._grid.resolution:
+            return True  # A blocked goal was moved, and now has its own place back, or a nearer.
         kept, new = self.planner.path_cost(self.path), self.planner.path_cost(plan.poses)
         # A sidestep lengthens one route and shortens another, and says nothing about either.
         return new < kept * (1 - self.planner.settings.switch_margin) - 2 * route.offset

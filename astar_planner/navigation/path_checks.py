@@ -1,10 +1,13 @@
 """Two ways to put a path before the planner's one validity function."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from astar_planner.maps.grid import Grid
 from astar_planner.navigation.route import Pose, Poses, distances_along
 from astar_planner.planner import Planner
+from astar_planner.settings import Settings
 
 LETHAL_COST, UNKNOWN_COST = 254, 255
 
@@ -40,25 +43,34 @@ def _nearest_pose(poses: Poses, robot: Pose, slack: float) -> int:
     return int(np.argmax(turns_away & (distances <= distances.min() + slack)))
 
 
-def is_blocked_on(grid: Grid, poses: Poses, probe: Planner) -> bool:
+def is_blocked_on(grid: Grid, mask: Grid | None, settings: Settings, poses: Poses) -> bool:
     """Check a path on a map that no planner has taken in, in a time that only the path decides.
 
-    `probe` has the settings and the keepout mask. It is given the map round one piece at a time.
+    Each piece of the path is put to a planner that has just the map round that piece.
     """
-    cells = np.column_stack(grid.to_cells(poses[:, 0], poses[:, 1]))
-    if (cells < 0).any() or (cells >= grid.data.shape).any():
-        return True
-    radius = probe.settings.robot_radius / grid.resolution
+    settings, cell = replace(settings, inflation_radius=0.0), grid.resolution
     # A piece is longer than any way out, and the margin shows all that a way out must rise from.
-    length, margin = _CELLS_PER_PIECE + 3 * radius, int(4 * radius) + 3
-    along = distances_along(cells)
-    for begin in np.arange(0.0, along[-1] + 1, length):
-        first, last = np.searchsorted(along[:-1], (begin, begin + length + _OVERLAP_CELLS))
-        piece = slice(first, last + 1)
-        top, left = np.maximum(cells[piece].min(axis=0).astype(int) - margin, 0)
-        bottom, right = cells[piece].max(axis=0).astype(int) + margin + 1
-        corner = (*grid.to_world(float(top), float(left)), grid.origin[2])
-        probe.set_map(Grid(grid.data[top:bottom, left:right], grid.resolution, corner))
-        if probe.first_invalid_pose(poses[piece]) is not None:
+    length = _CELLS_PER_PIECE * cell + 3 * settings.robot_radius
+    margin = 4 * settings.robot_radius + 3 * cell
+    along = distances_along(poses)
+    for begin in np.arange(0.0, along[-1] + cell, length):
+        first, last = np.searchsorted(along[:-1], (begin, begin + length + _OVERLAP_CELLS * cell))
+        piece = poses[first : last + 1]
+        if (part := _part_round(piece, grid, margin)) is None:
+            return True
+        probe = Planner(settings)
+        probe.set_keepout(mask and _part_round(piece, mask, margin))
+        probe.set_map(part)
+        if probe.first_invalid_pose(piece) is not None:
             return True
     return False
+
+
+def _part_round(poses: Poses, grid: Grid, margin: float) -> Grid | None:
+    cells = np.column_stack(grid.to_cells(poses[:, 0], poses[:, 1]))
+    reach = margin / grid.resolution
+    top, left = np.maximum(cells.min(axis=0) - reach, 0).astype(int)
+    bottom, right = np.maximum(cells.max(axis=0) + reach + 1, 0).astype(int)
+    data = grid.data[top:bottom, left:right]
+    corner = (*grid.to_world(float(top), float(left)), grid.origin[2])
+    return Grid(data, grid.resolution, corner) if data.size else None

@@ -62,8 +62,8 @@ class Route:
             yield self.poses
             return
         shortest = _LEAD_IN_POSES * spacing
-        for length in (shortest + _LEAD_IN_SLOPE * self.offset, max(shortest / 2, self.offset)):
-            join = int(np.searchsorted(self._along[:-1], self._progress + length))
+        for length in (shortest + _LEAD_IN_SLOPE * self.offset, shortest / 2, 0.0):
+            join = int(np.searchsorted(self._along[:-1], self._progress + max(length, self.offset)))
             yield np.concatenate((self._lead_in(join, spacing), self.poses[join:]))
 
     def _lead_in(self, join: int, spacing: float) -> Poses:

@@ -7,6 +7,7 @@ from time import monotonic
 
 import numpy as np
 
+from astar_planner.limits import MAX_POSES
 from astar_planner.navigation.route import SAME_PLACE, Pose
 from astar_planner.plan import Plan, Status
 from astar_planner.planner import Planner
@@ -52,6 +53,8 @@ class Trip:
                 where = f"Waypoint {number} of {self._count}: " if self._count > 1 else ""
                 return self._totalled(replace(leg, message=where + leg.message))
             self._legs.append(leg)
+            if sum(len(leg.poses) for leg in self._legs) > MAX_POSES:
+                raise ValueError(f"the path has more than the limit of {MAX_POSES:,} poses")
             if number == self._count:
                 legs, self._legs = self._legs, []
                 return self._totalled(leg if len(legs) == 1 else _joined(legs))

@@ -23,7 +23,7 @@ _SECONDS_TO_ANSWER = 2.0
 class Controller:
     """Keeps the server in step with the outlet's standing path. Runs on the executor's thread.
 
-    A server that is missing, silent or rejects the path is tried again each second. One that gave up is
+    A server that is missing, silent or rejects the path is tried again. One that gave up is
     only sent a new route: the same one would drive the robot into the same trouble.
     """
 

@@ -12,7 +12,6 @@ from astar_planner.navigation.map_inbox import MapChanges, MapInbox, Patch, Stam
 from astar_planner.navigation.path_checks import is_blocked_on
 from astar_planner.navigation.report import State, Unavailable
 from astar_planner.navigation.route import Poses
-from astar_planner.planner import Planner
 from astar_planner.ros.conversions import Located, matrix_from
 from astar_planner.ros.transforms import Transforms
 from astar_planner.settings import Settings
@@ -99,7 +98,7 @@ class Inputs:
             return Delivery(self.version, self.settings, self._maps.take(), from_scratch)
 
     def mask_in(self, frame: str) -> Grid | None:
-        """Return the keepout mask, the same object until it changes. Without TF, nothing moves."""
+        """Return the same object until the mask changes; raise `Unavailable` without its TF."""
         mask, placed = self._mask, self._placed_mask
         if mask is None or mask.frame in ("", frame):
             return None if mask is None else mask.grid
@@ -119,9 +118,7 @@ class Inputs:
         newest = self._maps.newest
         if newest is None or newest.frame != frame:
             return True
-        probe = Planner(replace(self.settings, inflation_radius=0.0))
         try:
-            probe.set_keepout(self.mask_in(frame))
+            return is_blocked_on(newest.grid, self.mask_in(frame), self.settings, poses)
         except Unavailable:
             return True
-        return is_blocked_on(newest.grid, poses, probe)

@@ -7,7 +7,7 @@ from threading import Condition, Thread
 from time import monotonic
 from typing import NamedTuple
 
-from astar_planner.navigation.report import SEARCHING, Report
+from astar_planner.navigation.report import SEARCHING, Report, State
 from astar_planner.navigation.route import NO_POSES, Poses
 from astar_planner.ros.conversions import Located
 from astar_planner.ros.inputs import Inputs
@@ -142,14 +142,15 @@ class Outlet:
     def _watch(self) -> None:
         while self._wait_until_due():
             ahead, issue = self._ahead, self.standing
-            blocked = True
             try:
-                blocked = bool(len(ahead)) and self._inputs.blocks(ahead, issue.frame)
+                if not (len(ahead) and self._inputs.blocks(ahead, issue.frame)):
+                    continue
+                report = SEARCHING
             except Exception as error:  # A path that cannot be checked must not stand.
-                self._show(Report(SEARCHING.state, f"The path could not be checked: {error!r}"))
+                report = Report(State.INTERNAL_ERROR, f"The path could not be checked: {error!r}")
             with self._lock:
-                if blocked and ahead is self._ahead:
-                    self._withdraw(SEARCHING)
+                if ahead is self._ahead:
+                    self._withdraw(report)
 
     def _wait_until_due(self) -> bool:
         """Withdraw condemned paths; return when one that is only in doubt needs checking."""

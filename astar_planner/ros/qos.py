@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
@@ -11,43 +12,63 @@ LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 NEWEST_OF_ANY_PUBLISHER = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 """A best-effort subscription hears reliable publishers too."""
 
+_LARGE_BYTES = 1_000_000
+
 
 class LatchedOrVolatile:
     """Hears both kinds of reliable publisher, and passes each message on once, as bytes.
 
     A latched subscription does not match a volatile publisher, and a volatile one misses what was
-    latched. So there is one of each, and a latched publisher's live messages reach both.
+    latched. So there is one of each, and a latched publisher's live messages reach both. That
+    doubles the time that a large message takes, so then the volatile one goes until it is needed.
     """
 
     def __init__(
         self, node: Any, kind: Any, topic: str, callback: Callable[[bytes], None], depth: int
     ) -> None:
-        self._node, self._callback = node, callback
+        self._node, self._callback, self._depth = node, callback, depth
+        self._subscribe = partial(node.create_subscription, kind, topic, raw=True)
         # What each subscription has passed on, and the other has not yet repeated.
-        first, second = deque[bytes](maxlen=depth), deque[bytes](maxlen=depth)
-        self._subscriptions = [
-            node.create_subscription(
-                kind,
-                topic,
-                lambda message: self._receive(message, first, second),
-                QoSProfile(depth=depth, durability=DurabilityPolicy.TRANSIENT_LOCAL),
-                raw=True,
-                # It would warn that a volatile publisher cannot be heard.
-                event_callbacks=SubscriptionEventCallbacks(use_default_callbacks=False),
-            ),
-            node.create_subscription(
-                kind, topic, lambda message: self._receive(message, second, first), depth, raw=True
-            ),
-        ]
+        self._latched_only = deque[object](maxlen=depth)
+        self._volatile_only = deque[object](maxlen=depth)
+        self._volatile: Any = None
+        self._latched = self._subscribe(
+            lambda message: self._receive(message, self._latched_only, self._volatile_only),
+            QoSProfile(depth=depth, durability=DurabilityPolicy.TRANSIENT_LOCAL),
+            event_callbacks=SubscriptionEventCallbacks(incompatible_qos=lambda _: self._open()),
+        )
+        self._open()
 
     def destroy(self) -> None:
-        for subscription in self._subscriptions:
-            self._node.destroy_subscription(subscription)
+        self._close()
+        self._node.destroy_subscription(self._latched)
 
-    def _receive(self, message: bytes, own: deque[bytes], others: deque[bytes]) -> None:
-        if message in others:
-            while others.popleft() != message:
+    def _open(self) -> None:
+        if self._volatile is None:
+            self._latched_only.clear()
+            self._volatile = self._subscribe(
+                lambda message: self._receive(message, self._volatile_only, self._latched_only),
+                self._depth,
+            )
+
+    def _close(self) -> None:
+        if self._volatile is not None:
+            self._node.destroy_subscription(self._volatile)
+            self._volatile = None
+
+    def _receive(self, message: bytes, own: deque[object], others: deque[object]) -> None:
+        # Comparing is quicker than hashing, but a deep queue of messages would hoard memory.
+        identity = message if self._depth == 1 else hash(message)
+        if identity in others:
+            while others.popleft() != identity:
                 pass
         else:
-            own.append(message)
+            own.append(identity)
             self._callback(message)
+        if len(message) > _LARGE_BYTES and self._volatile is not None and self._all_are_latched():
+            self._close()
+
+    def _all_are_latched(self) -> bool:
+        publishers = self._node.get_publishers_info_by_topic(self._latched.topic_name)
+        kinds = {publisher.qos_profile.durability for publisher in publishers}
+        return kinds == {DurabilityPolicy.TRANSIENT_LOCAL}

@@ -8,8 +8,8 @@ from time import monotonic
 from typing import Any, NamedTuple
 
 from astar_planner.limits import MAX_WAYPOINTS
-from astar_planner.navigation.report import Report, Unavailable
-from astar_planner.navigation.route import NO_POSES, Poses
+from astar_planner.navigation.report import Report, State, Unavailable
+from astar_planner.navigation.route import NO_POSES, Pose, Poses
 from astar_planner.navigation.trip import Trip
 from astar_planner.plan import Plan, Status
 from astar_planner.ros.conversions import Located, located
@@ -75,7 +75,10 @@ class Request:
             bench.catch_up()
             if self._trip is None or self._frame != bench.frame:
                 self._trip, self._frame = self._new_trip(bench, transforms, robot), bench.frame
-            plan = self._search(self._trip, bench, stop, main_tree_is_free)
+            try:
+                plan = self._search(self._trip, bench, stop, main_tree_is_free)
+            except ValueError as error:  # Past a limit, such as on the number of poses.
+                return Answer(Report(State.BAD_REQUEST, str(error)))
             if plan is None:
                 return None
             if plan.status is Status.OK and not self._is_still_valid(plan, bench):
@@ -87,7 +90,7 @@ class Request:
             return Answer(missing.report)
 
     def _new_trip(self, bench: Workbench, transforms: Transforms, robot: RobotPose) -> Trip:
-        def pose(place: Located) -> tuple[float, float, float]:
+        def pose(place: Located) -> Pose:
             return transforms.into(bench.frame, place).pose
 
         settings = bench.planner.settings

@@ -32,7 +32,7 @@ class StatusBoard:
         self._diagnostics = node.create_publisher(DiagnosticArray, "/diagnostics", 10)
         self._lock = Lock()
         self.report = _LOADING
-        self._is_active = False
+        self._is_active: bool | None = None
         self._controller_trouble = self._refusal = ""
         self._refused_at: dict[str, tuple[str, float]] = {}
         self._logged: State | Status | None = None
@@ -57,11 +57,13 @@ class StatusBoard:
     def refuse(self, what: str, cause: object) -> None:
         """Log bad input, and keep the last case in the status. The state stays as it is."""
         with self._lock:
-            self._refusal, now = f"Refused {what}: {cause}", monotonic()
+            refusal, now = f"Refused {what}: {cause}", monotonic()
             last, when = self._refused_at.get(what, ("", 0.0))
-            if last != self._refusal or now - when > _SECONDS_BETWEEN_LIKE_REFUSALS:
-                self._refused_at[what] = self._refusal, now
-                self._node.get_logger().warning(self._refusal)
+            if last != refusal or now - when > _SECONDS_BETWEEN_LIKE_REFUSALS:
+                self._refused_at[what] = refusal, now
+                self._node.get_logger().warning(refusal)
+            if refusal != self._refusal:
+                self._refusal = refusal
                 self._publish()
 
     def guarded(self, what: str, take: Callable[[Message], None]) -> Callable[[Message], None]:
@@ -80,6 +82,8 @@ class StatusBoard:
         self._diagnostics.publish(DiagnosticArray(header=header, status=[self._message]))
 
     def _publish(self) -> None:
+        if self._is_active is None:  # The node is still being made.
+            return
         report = self.report if self._is_active else INACTIVE
         if report.state is Status.OK and self._controller_trouble:
             report = Report(State.CONTROLLER_ERROR, self._controller_trouble, report.plan)
@@ -102,7 +106,7 @@ class StatusBoard:
         )
         self._status.publish(self._message)
         if report.state is not self._logged:
-            self._logged = report.state
+            self._logged = None if report is _LOADING else report.state
             self._log(report)
 
     def _log(self, report: Report) -> None:

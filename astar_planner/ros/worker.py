@@ -48,7 +48,8 @@ class Worker:
 
     def wake(self, *, interrupt: bool = False) -> None:
         """A new map does not interrupt: under a stream of them no search would ever finish."""
-        self._interrupted |= interrupt
+        if interrupt:
+            self._interrupted = True
         self._woken.set()
 
     def submit(self, request: Request) -> None:
@@ -97,14 +98,17 @@ class Worker:
 
     def _run_errands(self, bench: Workbench) -> None:
         for _ in range(len(self._errands)):
-            errand, result = self._errands.popleft()
+            errand, result = self._errands[0]
             try:
                 bench.catch_up()
-                result.set_result(errand(bench))
-            except Exception as error:
-                result.set_exception(error)
-                if not isinstance(error, Unavailable):
-                    raise
+            except Unavailable as missing:
+                result.set_exception(missing)
+            else:
+                try:
+                    result.set_result(errand(bench))
+                except (Unavailable, ValueError) as refusal:
+                    result.set_exception(refusal)
+            self._errands.popleft()
 
     def _wait_for_goal(self, bench: Workbench) -> bool:
         if self._aimed_at is not None:
@@ -185,7 +189,7 @@ class Worker:
             return False
         if answer is not None:
             request.settle(answer)
-            if bench.planner.grid is not None:
+            if bench.planner.grid is not None:  # Or a first map's IDLE would hide the answer.
                 self._idle_report = NO_GOAL
             self._outlet.report_between_goals(answer.report)
         return True

@@ -57,6 +57,24 @@ def test_a_moving_robot_gets_its_route_trimmed_evenly_without_a_search(wobble):
     assert navigator.revision == revision
 
 
+def test_a_route_of_few_poses_is_kept_too():
+    navigator = navigating(room(np.s_[:40, 50]), pose_spacing=2.0, **POINT_ROBOT)
+    route, revision = navigator.path, navigator.revision
+    for share in np.linspace(0.1, 0.9, 9):
+        navigator.update(tuple(route[0] + share * (route[1] - route[0])))
+    assert navigator.revision == revision
+
+
+@pytest.mark.heavy
+def test_a_path_past_the_limit_on_poses_is_refused_once():
+    navigator = navigating(
+        Grid(np.zeros((1, 9)), 1000.0), goal=(8500.0, 1.0, 0.0), pose_spacing=0.001
+    )
+    assert navigator.report.state is State.BAD_REQUEST
+    assert "limit" in navigator.report.message
+    assert not navigator.wants_search
+
+
 def test_a_blocked_route_is_repaired_then_withdrawn_then_back():
     navigator = navigating(room())
     assert change_map(navigator, room(PILLAR)).state is Status.OK

@@ -35,6 +35,18 @@ def test_a_volatile_publisher(rig):
     assert is_detour(rig.drive(room(PILLAR)))
 
 
+def test_large_latched_maps_travel_once_and_a_volatile_publisher_is_still_heard(rig):
+    rig.start_driving(room(shape=(1100, 1000)))
+    wait_for(lambda: rig.node.count_subscribers("map") == 1)
+    rig.send_map(room(PILLAR, shape=(1100, 1000)))
+    rig.next_path(is_detour)
+    volatile = rig.node.create_publisher(OccupancyGrid, "map", 1)
+    wait_for(volatile.get_subscription_count)
+    for grid, state in [(room(WALL, shape=(1100, 1000)), "NO_PATH"), (room(), "OK")]:
+        volatile.publish(grid_message(grid, rig.header()))
+        rig.wait_for_state(state)
+
+
 def test_a_latched_map_counts_once_and_the_same_bytes_again_undo_a_patch(rig):
     rig.start_planner()
     rig.publisher(OccupancyGrid, "map", qos=LATCHED, subscribers=2)

@@ -8,6 +8,7 @@ from ros_harness import result, wait_for
 from floors import GOAL, PILLAR, START, WALL, is_detour, is_straight, room, serpentine
 from nav_msgs.srv import GetPlan
 
+from astar_planner import Grid
 from astar_planner.ros.conversions import path_message, poses_of
 
 LINE = np.linspace(START, GOAL, 161)
@@ -57,6 +58,13 @@ def test_bad_get_plan_calls_get_an_empty_path_and_a_reason(rig):
         assert not len(get_plan(rig, goal, **fields))
         rig.wait_for_refusal(cause)
     assert is_straight(get_plan(rig, GOAL))
+
+
+def test_a_path_past_the_limit_on_poses_is_refused(rig):
+    rig.start_with(Grid(np.zeros((1, 9)), 1000.0), pose_spacing=0.001)
+    assert not len(get_plan(rig, (8500.0, 1.0)))
+    rig.wait_for_refusal("BAD_REQUEST", "limit")
+    assert len(get_plan(rig, (1.2, 3.0)))
 
 
 def test_calls_at_once_are_all_answered_each_past_its_deadline(rig):
