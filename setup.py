@@ -31,7 +31,8 @@ setup(
         shared("behavior_trees"),
     ],
     python_requires=">=3.10",
-    install_requires=["numba", "numpy", "pillow>=10.1", "pyyaml", "scipy", "tqdm"],
+    # Numba 0.58.0 claims to work with Humble's NumPy 1.21, and does not import beside it.
+    install_requires=["numba>=0.57,!=0.58.0", "numpy", "pillow>=10.1", "pyyaml", "scipy", "tqdm"],
     extras_require={
         "test": ["hypothesis", "pytest>=7"],
         "dev": ["coverage>=7.10", "mypy", "ruff", "types-PyYAML", "types-tqdm"],
