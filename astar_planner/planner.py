@@ -28,6 +28,8 @@ from astar_planner.settings import Settings
 Kind = TypeVar("Kind")
 
 _ACTIVE, _ASIDE = "active", "aside"
+# Of the deadline, where the settings insist on landmarks. Until they are ready, it is octile.
+_SHARE_FOR_LANDMARKS = 0.125
 
 
 class Planner:
@@ -51,8 +53,8 @@ class Planner:
 
     @property
     def grid(self) -> Grid | None:
-        """The planner's own copy of the map. Do not edit it."""
-        return self._costmap and self._costmap.grid
+        """The planner's own copy of the map, read-only."""
+        return None if self._costmap is None else self._costmap.grid
 
     def configure(self, settings: Settings) -> None:
         """Change the settings. Whatever they do not touch is kept."""
@@ -161,10 +163,10 @@ class Planner:
         costmap, guides, settings = self._map, self._guides, self._settings
         start = located(start_pose, costmap, "start", Status.START_OUTSIDE_MAP)
         asked = located(goal_pose, costmap, "goal", Status.GOAL_OUTSIDE_MAP)
-        way = lead_out(start, costmap, settings)
+        way = lead_out(start, costmap, settings, clock)
         goal = reachable_goal(asked, way[-1], costmap, guides, settings, clock)
-        if settings.heuristic == "landmarks" and uses_landmarks(settings):
-            guides.build_landmarks(clock)
+        if settings.heuristic == "landmarks":
+            self.prepare(clock.stop_at(_SHARE_FOR_LANDMARKS))
 
         path = search.run(way[-1], goal.cell, clock)
         if path is None:

@@ -1,4 +1,4 @@
-"""Find what changed while copying new cells over old ones."""
+"""Find where two arrays of cells differ."""
 
 from typing import Any
 
@@ -12,25 +12,27 @@ from astar_planner.maps.terrain import Box
 _TILE = 128
 
 
-def copy_changes(new: NDArray[Any], values: NDArray[np.int8], top: int, left: int) -> list[Box]:
-    """Write `new` into `values` at (top, left). Return boxes round the cells that changed."""
-    new = np.ascontiguousarray(new, np.int8).view()
-    new.flags.writeable = False  # To Numba this is another type, and one type compiles once.
+def changed_boxes(
+    values: NDArray[np.int8], new: NDArray[np.int8], top: int, left: int
+) -> list[Box]:
+    """Return boxes round the `values` that would change if `new` were written at (top, left)."""
+    new = np.ascontiguousarray(new).view()
+    new.flags.writeable = False  # To Numba this is another type, and a kernel takes one.
     tiles = np.zeros((-(-new.shape[0] // _TILE), -(-new.shape[1] // _TILE), 4), np.int64)
-    _copy_rows(new, values, top, left, tiles)
+    _compare_rows(values, new, top, left, tiles)
     return [Box(*corners) for corners in tiles[tiles[..., 2] > 0].tolist()]
 
 
 @kernel
-def _copy_rows(
-    new: NDArray[np.int8], values: NDArray[np.int8], top: int, left: int, tiles: NDArray[np.int64]
+def _compare_rows(
+    values: NDArray[np.int8], new: NDArray[np.int8], top: int, left: int, tiles: NDArray[np.int64]
 ) -> None:
     for i in range(new.shape[0]):
         old = values[top + i, left : left + new.shape[1]]
         if not _differ(old, new[i]):
             continue
         for j in range(0, len(old), _TILE):
-            first, last = overwrite(old[j : j + _TILE], new[i, j:])
+            first, last = changed_range(old[j : j + _TILE], new[i, j:])
             if first < last:
                 box = tiles[i // _TILE, j // _TILE]
                 if box[2] == 0:
@@ -40,8 +42,8 @@ def _copy_rows(
 
 
 @inlined
-def overwrite(old: NDArray[Any], new: NDArray[Any]) -> tuple[int, int]:
-    """Copy the start of `new` over `old`. Return the range that differed, which may be empty."""
+def changed_range(old: NDArray[Any], new: NDArray[Any]) -> tuple[int, int]:
+    """Return the range, perhaps empty, in which `old` differs from the start of `new`."""
     if not _differ(old, new):
         return 0, 0
     first, last = 0, len(old)
@@ -49,8 +51,6 @@ def overwrite(old: NDArray[Any], new: NDArray[Any]) -> tuple[int, int]:
         first += 1
     while old[last - 1] == new[last - 1]:
         last -= 1
-    for j in range(len(old)):
-        old[j] = new[j]
     return first, last
 
 

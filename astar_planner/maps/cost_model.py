@@ -56,7 +56,7 @@ def cost_model(settings: Settings, resolution: float) -> CostModel:
 
 def weight_for(cost: ArrayLike, settings: Settings) -> NDArray[np.uint16]:
     weight = 1 + settings.cost_travel_multiplier * np.asarray(cost) / MAX_COST
-    return np.rint(UNIT * weight).astype(np.uint16)
+    return np.asarray(np.rint(UNIT * weight), np.uint16)
 
 
 def cost_for(weights: NDArray[np.uint16], settings: Settings) -> NDArray[np.float64]:

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from astar_planner.maps import keepout
-from astar_planner.maps.changes import copy_changes
+from astar_planner.maps.changes import changed_boxes
 from astar_planner.maps.cost_model import MAX_COST, cost_model, weight_for
-from astar_planner.maps.grid import Grid, checked_values
+from astar_planner.maps.grid import Grid, checked_shape, checked_values
 from astar_planner.maps.inflation import inflate
 from astar_planner.maps.terrain import BLOCKED, Box, Terrain, reach_of, whole
 from astar_planner.settings import Settings
@@ -22,15 +22,13 @@ class Costmap:
         self.model = cost_model(settings, grid.resolution)
         self.heaviest = int(weight_for(MAX_COST, settings))
         self.grid = grid.copy()
+        self._values = self.grid.data.view()
+        self.grid.data.flags.writeable = False  # An edit from outside would go unnoticed.
         self._threshold = settings.occupied_threshold
-        self._mask: NDArray[np.int8] | None = None
-        self._merged = self.grid.data
-        if mask is not None:
-            self._mask = keepout.resampled(mask, grid, self._threshold)
-            self._merged = keepout.merged(self.grid.data, self._mask)
         rows, cols = grid.data.shape
         weights = np.full((rows + 2) * (cols + 2), BLOCKED, np.uint16)
         self.terrain = Terrain(weights, rows, cols)
+        self._mask, self._merged = self._masked(mask)
         inflate(self._merged, self.model, self.terrain, whole(self.terrain))
 
     def lines_up_with(self, grid: Grid) -> bool:
@@ -40,29 +38,41 @@ class Costmap:
         return same_size and grid.resolution == own.resolution and grid.origin == own.origin
 
     def patch(self, row: int, col: int, values: ArrayLike, name: str) -> list[Box]:
-        new = checked_values(values, name)
+        new = checked_shape(values, name)
+        if new.dtype != np.int8:
+            new = checked_values(new, name).astype(np.int8)
         top, left = _whole_number(row, "row"), _whole_number(col, "col")
-        (height, width), (rows, cols) = new.shape, self.grid.data.shape
+        (height, width), (rows, cols) = new.shape, self._values.shape
         if not (0 <= top <= rows - height and 0 <= left <= cols - width):
             raise ValueError(
                 f"the patch of {width} x {height} cells at row {top}, column {left} "
                 f"lies outside the map of {cols} x {rows} cells"
             )
-        boxes = copy_changes(new, self.grid.data, top, left)
-        if self._mask is not None:
-            for box in boxes:
-                part = box.slices
-                self._merged[part] = keepout.merged(self.grid.data[part], self._mask[part])
+        boxes = changed_boxes(self._values, new, top, left)
+        parts = [new[b.top - top : b.bottom - top, b.left - left : b.right - left] for b in boxes]
+        for part in parts:  # The other values were checked when they came in.
+            checked_values(part, name)
+        for box, part in zip(boxes, parts, strict=True):
+            self._values[box.slices] = part
+            if self._mask is not None:
+                keepout.merge(self._values, self._mask, box, self._merged)
         return self._reinflate(boxes)
 
     def set_keepout(self, mask: Grid | None) -> list[Box]:
-        before = self._merged.copy()
+        before = self._merged
+        self._mask, self._merged = self._masked(mask)
+        return self._reinflate(changed_boxes(before, self._merged, 0, 0))
+
+    def _masked(self, mask: Grid | None) -> tuple[NDArray[np.int8] | None, NDArray[np.int8]]:
+        """Return the mask on this map's cells, and the values with it merged in."""
         if mask is None:
-            self._mask, self._merged = None, self.grid.data
-        else:
-            self._mask = keepout.resampled(mask, self.grid, self._threshold)
-            self._merged = keepout.merged(self.grid.data, self._mask)
-        return self._reinflate(copy_changes(self._merged, before, 0, 0))
+            return None, self._values
+        laid, merged = (
+            keepout.resampled(mask, self.grid, self._threshold),
+            np.empty_like(self._values),
+        )
+        keepout.merge(self._values, laid, whole(self.terrain), merged)
+        return laid, merged
 
     def _reinflate(self, boxes: list[Box]) -> list[Box]:
         return [

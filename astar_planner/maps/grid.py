@@ -18,6 +18,8 @@ from astar_planner.limits import (
 
 UNKNOWN, FREE, OCCUPIED = -1, 0, 100
 
+_NOT_POSES = (str, bytes, set, dict)
+
 Coordinate = TypeVar("Coordinate", float, NDArray[np.float64])
 Frame = tuple[float, float, float, float]
 """Where a grid lies: its origin's x and y, then the x and y of one step along a row."""
@@ -85,13 +87,7 @@ def check_size(rows: int, cols: int, name: str) -> None:
 
 def checked_values(values: ArrayLike, name: str) -> NDArray[Any]:
     """Return `values` as a two-dimensional array of whole numbers from -1 to 100."""
-    try:
-        array = np.asarray(values)
-    except ValueError:
-        raise ValueError(f"{name} must have rows of equal length") from None
-    if array.ndim != 2:
-        raise ValueError(f"{name} must have rows and columns, but its shape is {array.shape}")
-    check_size(array.shape[0], array.shape[1], name)
+    array = checked_shape(values, name)
     if array.dtype.kind not in "iuf":
         raise ValueError(f"{name} must hold numbers from -1 to 100, not {array.dtype.name}")
     for extreme in (array.min().item(), array.max().item()):
@@ -102,10 +98,21 @@ def checked_values(values: ArrayLike, name: str) -> NDArray[Any]:
     return array
 
 
+def checked_shape(values: ArrayLike, name: str) -> NDArray[Any]:
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        raise ValueError(f"{name} must have rows of equal length") from None
+    if array.ndim != 2:
+        raise ValueError(f"{name} must have rows and columns, but its shape is {array.shape}")
+    check_size(array.shape[0], array.shape[1], name)
+    return array
+
+
 def checked_pose(pose: Any, name: str) -> tuple[float, float, float | None]:
     """Return (x, y, yaw) as floats; the yaw is None if `pose` has none."""
     try:
-        numbers = [] if isinstance(pose, str | bytes) else [float(number) for number in pose]
+        numbers = [] if isinstance(pose, _NOT_POSES) else [*map(float, pose)]
     except (TypeError, ValueError, OverflowError):
         numbers = []
     if len(numbers) not in (2, 3):

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from astar_planner.jit import helper, inlined, kernel
-from astar_planner.maps.changes import overwrite
+from astar_planner.maps.changes import changed_range
 from astar_planner.maps.cost_model import CostModel
 from astar_planner.maps.terrain import Box, Terrain, span
 
@@ -50,8 +50,11 @@ def _inflate_tile(
         _weigh_values(values[row, tile.left : tile.right], model, fresh)
         line = vertical[row - tile.top + model.reach, : width + 2 * model.reach]
         _weigh_distances(line, model, squares[0], squares[1, :width], fresh)
-        first, last = overwrite(terrain.weights[span(terrain, row, tile.left, tile.right)], fresh)
+        weights = terrain.weights[span(terrain, row, tile.left, tile.right)]
+        first, last = changed_range(weights, fresh)
         if first < last:
+            for j in range(len(weights)):
+                weights[j] = fresh[j]
             top, bottom = min(top, row), row + 1
             left, right = min(left, tile.left + first), max(right, tile.left + last)
     return top, left, bottom, right

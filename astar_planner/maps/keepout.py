@@ -5,10 +5,10 @@ from math import ceil, floor
 import numpy as np
 from numpy.typing import NDArray
 
-from astar_planner.jit import kernel
+from astar_planner.jit import kernel, signed
 from astar_planner.maps.cost_model import KEEPOUT, MICROMETRE
 from astar_planner.maps.grid import UNKNOWN, Grid
-from astar_planner.maps.terrain import Point
+from astar_planner.maps.terrain import Box, Point
 
 
 def resampled(mask: Grid, grid: Grid, threshold: int) -> NDArray[np.int8]:
@@ -21,15 +21,21 @@ def resampled(mask: Grid, grid: Grid, threshold: int) -> NDArray[np.int8]:
     # Edges that only rounding pushes over a neighbour do not overlap it.
     slack = min(10 * MICROMETRE, mask.resolution / 10) / grid.resolution
     result = np.zeros(grid.data.shape, np.int8)
-    _spread(mask.data, tuple(corner), tuple(down), tuple(across), slack, result)
-    result[result >= threshold] = KEEPOUT
+    _spread(mask.data, tuple(corner), tuple(down), tuple(across), slack, threshold, result)
     return result
 
 
-def merged(values: NDArray[np.int8], mask: NDArray[np.int8]) -> NDArray[np.int8]:
+@kernel
+def merge(
+    values: NDArray[np.int8], mask: NDArray[np.int8], box: Box, merged: NDArray[np.int8]
+) -> None:
     """A mask raises known cells to its own value, and makes any cell a keepout."""
-    stays_unknown = (values == UNKNOWN) & (mask != KEEPOUT)
-    return np.where(stays_unknown, values, np.maximum(values, mask))
+    for row in range(box.top, box.bottom):
+        own, over = values[row, box.left : box.right], mask[row, box.left : box.right]
+        line = merged[row, box.left : box.right]
+        for j in range(len(line)):
+            stays_unknown = (own[j] == UNKNOWN) & (over[j] != KEEPOUT)
+            line[j] = own[j] if stays_unknown else max(own[j], over[j])
 
 
 @kernel
@@ -39,6 +45,7 @@ def _spread(
     down: Point,
     across: Point,
     slack: float,
+    threshold: int,
     result: NDArray[np.int8],
 ) -> None:
     # Half the side of the upright box round one mask cell, which may be turned.
@@ -47,8 +54,9 @@ def _spread(
         for j in range(mask.shape[1]):
             if mask[i, j] <= 0:
                 continue
+            value = KEEPOUT if mask[i, j] >= threshold else signed(mask[i, j])
             row = corner[0] + (i + 0.5) * down[0] + (j + 0.5) * across[0]
             col = corner[1] + (i + 0.5) * down[1] + (j + 0.5) * across[1]
             for r in range(max(floor(row - half), 0), min(ceil(row + half), result.shape[0])):
                 for c in range(max(floor(col - half), 0), min(ceil(col + half), result.shape[1])):
-                    result[r, c] = max(result[r, c], mask[i, j])
+                    result[r, c] = max(result[r, c], value)

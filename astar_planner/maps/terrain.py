@@ -1,6 +1,6 @@
 """What kernels see of a map: one integer weight for each cell, inside a blocked border."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,13 +25,13 @@ class Terrain(NamedTuple):
     rows: int
     cols: int
 
-    def index(self, cell: Cell) -> int:  # type: ignore[override]
+    def flat_index(self, cell: Cell) -> int:
         return _index(self, *cell)
 
     def weight(self, cell: Cell) -> int:
-        return self.weights.item(self.index(cell))
+        return self.weights.item(self.flat_index(cell))
 
-    def unpadded(self, flat: NDArray[np.generic]) -> NDArray[np.generic]:
+    def unpadded(self, flat: NDArray[Any]) -> NDArray[Any]:
         """View an array that is laid out like `weights` as [row, col], without the border."""
         return flat.reshape(self.rows + 2, self.cols + 2)[1:-1, 1:-1]
 

@@ -35,13 +35,13 @@ def located(pose: Pose, costmap: Costmap, name: str, outside: Status) -> Endpoin
     return end
 
 
-def lead_out(start: Endpoint, costmap: Costmap, settings: Settings) -> list[Cell]:
+def lead_out(start: Endpoint, costmap: Costmap, settings: Settings, clock: Clock) -> list[Cell]:
     """Return the cells from the start's own to a passable one: most often just its own."""
     weight = costmap.terrain.weight(start.cell)
     if weight < BLOCKED:
         return [start.cell]
     rules = rules_for(costmap, settings)
-    if weight != OBSTACLE and (way := way_out(rules, start.cell)):
+    if weight != OBSTACLE and (way := way_out(rules, start.cell, settings.connectivity, clock)):
         return way
     limit = f", with no way out within {rules.way_out * costmap.grid.resolution:.2f} m"
     cause = _cause(weight, settings) + ("" if weight == OBSTACLE else limit)
@@ -51,7 +51,7 @@ def lead_out(start: Endpoint, costmap: Costmap, settings: Settings) -> list[Cell
 def reachable_goal(
     goal: Endpoint, start: Cell, costmap: Costmap, guides: Guides, settings: Settings, clock: Clock
 ) -> Endpoint:
-    """Return the goal or, if it is blocked, the nearest place within tolerance to stand in for it."""
+    """For a blocked goal, return the nearest place within tolerance that can be reached."""
     weight = costmap.terrain.weight(goal.cell)
     if weight < BLOCKED:
         return goal

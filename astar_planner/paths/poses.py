@@ -27,12 +27,10 @@ def poses_along(
 ) -> tuple[Poses, float]:
     """Return the poses along `way` out and then `cells`, and their length in metres."""
     # A wider margin than the judge's, so that rounding never turns a built path invalid.
-    rules, ends = rules_for(costmap, settings, MICROMETRE / 2), Ends(way[-1], goal.cell)
-    led_out = len(way) > 1
+    rules, led_out = rules_for(costmap, settings, MICROMETRE / 2), len(way) > 1
+    ends = Ends((way[-1][0] + 0.5, way[-1][1] + 0.5) if led_out else start.point, goal.point)
     path = np.empty((len(cells) + 2, 2))
-    _through_centres(
-        cells, (way[-1][0] + 0.5, way[-1][1] + 0.5) if led_out else start.point, goal.point, path
-    )
+    _through_centres(cells, *ends, path)
     if settings.smooth:
         # In a costmap, a weight says nothing certain about the distance to an obstacle.
         by_distance = (
@@ -43,7 +41,7 @@ def poses_along(
         line = np.empty_like(path)
         line = line[: _keep_corners(rules, ends, path, line)]
     if led_out:
-        line = np.concatenate([_line_out(rules, start.point, way)[:-1], line])
+        line = _with_way_out(rules, start.point, way, line)
     poses, length = resampled(rules, ends, line, costmap.grid, settings.pose_spacing)
     _set_end(poses, 0, start)
     _set_end(poses, -1, goal)
@@ -56,11 +54,11 @@ def _set_end(poses: Poses, i: int, end: Endpoint) -> None:
         poses[i, 2] = yaw
 
 
-def _line_out(rules: Rules, start: Point, way: list[Cell]) -> Polyline:
+def _with_way_out(rules: Rules, start: Point, way: list[Cell], rest: Polyline) -> Polyline:
     """Head straight for the farthest cell of the way out that keeps it a legal one."""
-    centres = np.array(way) + 0.5
+    centres = np.array(way[:-1]) + 0.5
     for first in range(len(way) - 1, -1, -1):
-        line = np.concatenate([[start], centres[first:]])
+        line = np.concatenate([[start], centres[first:], rest])
         if first_invalid(rules, line) == VALID:
             break
     return line

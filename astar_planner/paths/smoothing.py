@@ -33,10 +33,12 @@ def smoothed(
 ) -> Polyline:
     """`path` is the start, the centre of each cell of the grid path, and the goal."""
     corners = np.empty_like(path)
-    count, *berth = _straighten(rules, ends, path, by_distance, np.empty(len(path)), corners)
+    count, berth, proving_weight = _straighten(
+        rules, ends, path, by_distance, np.empty(len(path)), corners
+    )
     rounded = np.empty((count * (_MOST_CHORDS + 1), 2))
     reach, depth = max(_CORNER_REACH / resolution, 1.0), max(_CORNER_DEPTH / resolution, 0.25)
-    limits = _Limits(rules, ends, Berth(*berth))
+    limits = _Limits(rules, ends, Berth(berth, proving_weight))
     return rounded[: _round_corners(limits, corners[:count], reach, depth, rounded)]
 
 

@@ -35,6 +35,8 @@ class Rules(NamedTuple):
     """Of the robot's disc; 0 in a costmap, whose blocked cells already allow for it."""
     margin: float
     """Nearer than this is touching."""
+    grace: float
+    """An end may lie on a blocked cell's edge, so this much of the path may touch it."""
     way_out: float
     """The longest way out of blocked cells."""
     horizon: float
@@ -42,17 +44,24 @@ class Rules(NamedTuple):
 
 
 class Ends(NamedTuple):
-    """The start's and the goal's own cells, inside which the disc rule does not bind."""
+    """Where the path begins and ends. The disc rule does not bind inside those two cells."""
 
-    first: Cell
-    last: Cell
+    start: Point
+    goal: Point
 
 
 def rules_for(costmap: Costmap, settings: Settings, margin: float = MICROMETRE / 100) -> Rules:
     resolution = costmap.grid.resolution
     radius = settings.robot_radius / resolution
     disc = 0.0 if settings.map_type == "costmap" else radius
-    return Rules(costmap.terrain, disc, margin / resolution, 2 * radius + 1, 4 * radius + 2)
+    return Rules(
+        costmap.terrain,
+        disc,
+        margin / resolution,
+        4 * MICROMETRE / resolution,
+        2 * radius + 1,
+        4 * radius + 2,
+    )
 
 
 @kernel
@@ -64,7 +73,9 @@ def first_invalid(rules: Rules, points: NDArray[np.float64]) -> int:
     reached, a, first = _follow_way_out(rules, points)
     if weight_at(terrain, first[0], first[1]) >= BLOCKED:
         return reached
-    ends = Ends(first, cell_under(point_in(points, last)))
+    if first != cell_under(point_in(points, 0)):  # Step off the edge where the way out ended.
+        a = between(a, centre_of(first), 100 * _ROUNDING)
+    ends = Ends(a, point_in(points, last))
     for i in range(max(reached, 1), last + 1):
         b = point_in(points, i)
         if not _on_map(terrain, b) or _is_blocked(terrain, b) or not is_clear(rules, ends, a, b):
@@ -104,15 +115,33 @@ def is_clear(rules: Rules, ends: Ends, a: Point, b: Point) -> bool:
 
 @helper
 def _measures_clear(rules: Rules, ends: Ends, a: Point, b: Point) -> bool:
-    for own in (ends.first, ends.last):
-        for _ in range(2):  # From either end.
+    return _touches_nothing(rules, ends, a, b) and _disc_fits(rules, ends, a, b)
+
+
+@inlined
+def _touches_nothing(rules: Rules, ends: Ends, a: Point, b: Point) -> bool:
+    for end in ends:
+        for _ in range(2):  # From either side.
+            if distance(a, end) < rules.grace:
+                inward = between(a, b, min(rules.grace / max(distance(a, b), _ROUNDING), 1.0))
+                if _is_in(inward, cell_under(end)):
+                    if distance(a, b) <= rules.grace:
+                        return True
+                    a = inward
+            a, b = b, a
+    return distance_to(rules.terrain, a, b, rules.margin, np.uint16(BLOCKED)) >= rules.margin
+
+
+@inlined
+def _disc_fits(rules: Rules, ends: Ends, a: Point, b: Point) -> bool:
+    for end in ends:
+        own = cell_under(end)
+        for _ in range(2):
             if _is_in(a, own):
                 if _is_in(b, own):
                     return True
                 a = between(a, b, _leaves_cell(a, b, own))
             a, b = b, a
-    if distance_to(rules.terrain, a, b, rules.margin, np.uint16(BLOCKED)) < rules.margin:
-        return False
     disc = rules.radius + rules.margin
     return distance_to(rules.terrain, a, b, disc, np.uint16(OBSTACLE)) >= disc
 
@@ -147,21 +176,23 @@ def _follow_way_out(rules: Rules, points: NDArray[np.float64]) -> tuple[int, Poi
         if (
             too_long
             or not _on_map(terrain, centre_of(beyond))
-            or cuts_corner(terrain, cell, beyond)
+            or _step_cuts_corner(terrain, cell, beyond)
         ):
             break
         cell = beyond
     return i, a, cell
 
 
-@kernel
-def cuts_corner(terrain: Terrain, cell: Cell, to: Cell) -> bool:
+def _cuts_corner(terrain: Terrain, cell: Cell, to: Cell) -> bool:
     """Whether a step to a neighbour enters an obstacle, or passes one's corner."""
     return OBSTACLE in (
         weight_at(terrain, to[0], to[1]),
         weight_at(terrain, cell[0], to[1]),
         weight_at(terrain, to[0], cell[1]),
     )
+
+
+cuts_corner, _step_cuts_corner = kernel(_cuts_corner), inlined(_cuts_corner)
 
 
 @inlined

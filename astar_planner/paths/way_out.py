@@ -1,5 +1,6 @@
 """Lead a robot that stands too near a wall to the nearest place where it may be."""
 
+from collections.abc import Iterator
 from functools import cache
 from heapq import heappop, heappush
 from math import ceil, dist
@@ -7,13 +8,18 @@ from math import ceil, dist
 from astar_planner.maps.clearance import cell_clearance
 from astar_planner.maps.terrain import BLOCKED, FORBIDDEN_UNKNOWN, Cell, around, whole
 from astar_planner.paths.validity import Rules, cuts_corner
+from astar_planner.search.clock import Clock
 from astar_planner.search.moves import COL_STEP, ROW_STEP
 from astar_planner.search.regions import Regions
 
 _STEPS = list(zip(ROW_STEP.tolist(), COL_STEP.tolist(), strict=True))
+# A step creeps if clearance stays level where it could rise. A few get round a speck; many could
+# follow a wall to a door that is too narrow.
+_MOST_CREEPS = 3
+_CELLS_PER_SLICE = 64
 
 
-def way_out(rules: Rules, start: Cell) -> list[Cell] | None:
+def way_out(rules: Rules, start: Cell, connectivity: int, clock: Clock) -> list[Cell] | None:
     """Return the cells of a short way from `start` to a passable cell.
 
     It takes no account of the goal: a way chosen for the goal could squeeze through a gap.
@@ -28,35 +34,40 @@ def way_out(rules: Rules, start: Cell) -> list[Cell] | None:
     def clearance(cell: Cell) -> float:
         return cell_clearance(terrain, *cell, rules.horizon)
 
-    def steps_from(cell: Cell) -> list[Cell]:
+    def is_free(cell: Cell) -> bool:
+        return terrain.weight(cell) < BLOCKED
+
+    def steps_from(cell: Cell) -> Iterator[tuple[Cell, bool]]:
+        """Yield each legal next cell, and whether the step creeps."""
         in_unknown = terrain.weight(cell) == FORBIDDEN_UNKNOWN
         steps = [
             to
-            for to in ((cell[0] + down, cell[1] + across) for down, across in _STEPS)
+            for to in (
+                (cell[0] + down, cell[1] + across) for down, across in _STEPS[:: 8 // connectivity]
+            )
             if whole(terrain).holds(to)
             and not cuts_corner(terrain, cell, to)
             and (in_unknown or terrain.weight(to) != FORBIDDEN_UNKNOWN)
             and clearance(to) >= clearance(cell)
         ]
-        # Clearance must rise where it can, or the way could creep along a wall to a narrow door.
         rising = [to for to in steps if clearance(to) > clearance(cell) or is_free(to)]
-        return steps if in_unknown else rising or steps
+        return ((to, bool(rising) and to not in rising and not in_unknown) for to in steps)
 
-    def is_free(cell: Cell) -> bool:
-        return terrain.weight(cell) < BLOCKED
-
-    frontier = [(0.0, 0.0, [start])]
-    seen = set()
+    frontier, seen = [(0.0, 0.0, 0, [start])], set()
     while frontier:
-        _, length, way = heappop(frontier)
+        _, length, creeps, way = heappop(frontier)
         if is_free(way[-1]):
             return way
-        if way[-1] not in seen:
-            seen.add(way[-1])
-            for to in steps_from(way[-1]):
-                if (longer := length + dist(way[-1], to)) <= longest:
-                    to_go = 0.0 if is_free(to) else _octile(to, target)
-                    heappush(frontier, (longer + 1.001 * to_go, longer, [*way, to]))
+        if way[-1] in seen:
+            continue
+        seen.add(way[-1])
+        if len(seen) % _CELLS_PER_SLICE == 0:
+            clock.next_slice()
+        for to, creeping in steps_from(way[-1]):
+            longer = length + dist(way[-1], to)
+            if longer <= longest and creeps + creeping <= _MOST_CREEPS:
+                to_go = 0.0 if is_free(to) else _octile(to, target)
+                heappush(frontier, (longer + 1.001 * to_go, longer, creeps + creeping, [*way, to]))
     return None
 
 

@@ -1,16 +1,16 @@
-"""The one search loop. A*, weighted A*, Dijkstra, greedy search and JPS differ only in their `Aim`."""
+"""The one search loop. A*, weighted A*, Dijkstra, greedy search and JPS differ only in `Aim`."""
 
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from astar_planner.jit import inlined, kernel, unsigned
+from astar_planner.jit import inlined, kernel, signed, unsigned
 from astar_planner.maps.terrain import Terrain, cell_of, weight_of
 from astar_planner.search import queue
-from astar_planner.search.heuristics import WEIGHT_BITS, Heuristic, estimate
+from astar_planner.search.heuristics import OCTILE, WEIGHT_BITS, Heuristic, estimate
 from astar_planner.search.jps import jump, jump_directions
-from astar_planner.search.moves import COL_STEP, FIRST_OF, ROW_STEP, legal_moves, offset, step_cost
+from astar_planner.search.moves import COL_STEP, ROW_STEP, can_step, offset, step_cost
 from astar_planner.search.queue import INFINITE, NONE
 from astar_planner.search.tree import (
     OPEN,
@@ -19,6 +19,7 @@ from astar_planner.search.tree import (
     arrival,
     attach,
     cost_of,
+    improves,
     is_open,
     is_reached,
 )
@@ -27,144 +28,202 @@ from astar_planner.search.tree import (
 DONE, OUT_OF_BUDGET, OUT_OF_ROOM, OUT_OF_WINDOW = range(4)
 
 
-class Aim(NamedTuple):
-    """What one pass over the tree is after. Its key is g_factor x g + h_factor x h."""
+class Order(NamedTuple):
+    """Cells are expanded by the key g_factor x g + h_factor x h."""
 
-    heuristic: Heuristic
     g_factor: int
     h_factor: int
     """With WEIGHT_BITS binary places."""
     bucket_bits: int
+    """The width of a bucket, as a power of 2."""
     stamp: int
-    """Marks the cells that this pass has closed; they wait for the next one if they improve
-    (ARA*). With 0, cells are reopened at once."""
-    directions: int
+    """Marks the cells that this pass has closed; if they improve, they wait for the next (ARA*).
+    With 0, cells are reopened at once."""
+
+
+# Wider buckets reopen more cells, and narrower ones are mostly empty. A step is 408 wide.
+OPTIMAL = Order(1, 1 << WEIGHT_BITS, 4, 0)
+# Landmarks bring many more keys close together.
+OPTIMAL_WITH_LANDMARKS = OPTIMAL._replace(bucket_bits=3)
+
+
+class Aim(NamedTuple):
+    """What one pass over the tree is after."""
+
+    heuristic: Heuristic
+    order: Order
+    diagonals: bool
     jumps: NDArray[np.int8]
     """The jump table for JPS, or empty."""
+
+
+class _Place(NamedTuple):
+    cell: int
+    row: int
+    col: int
+    g: int
+    weight: int
 
 
 @kernel
 def expand(tree: Tree, terrain: Terrain, aim: Aim, budget: int) -> int:
     """Grow the tree until no open cell has a lower key than the start, or `budget` is spent."""
-    open_list, start = tree.queue, aim.heuristic.start
-    for _ in range(budget):
-        best = aim.g_factor * cost_of(tree, start) if is_reached(tree, start) else INFINITE
-        floor = queue.floor_key(open_list)
-        if min(floor, open_list.state["outside"]) >= best:
+    start, row, col, metric, landmarks = aim.heuristic
+    if metric == OCTILE and aim.diagonals and not len(aim.jumps):
+        # The same loop, but told the default search's numbers as constants: a tenth faster.
+        octile = Heuristic(start, row, col, OCTILE, landmarks)
+        if aim.order == OPTIMAL and not len(landmarks):
+            return _expand(tree, terrain, Aim(octile, OPTIMAL, True, aim.jumps), budget)
+        if aim.order == OPTIMAL_WITH_LANDMARKS and len(landmarks):
+            known = Aim(octile, OPTIMAL_WITH_LANDMARKS, True, aim.jumps)
+            return _expand(tree, terrain, known, budget)
+    return _expand(tree, terrain, aim, budget)
+
+
+@inlined
+def _expand(tree: Tree, terrain: Terrain, aim: Aim, budget: int) -> int:
+    open_list, state, start = tree.queue, tree.queue.state, aim.heuristic.start
+    while budget > 0:
+        best = aim.order.g_factor * cost_of(tree, start) if is_reached(tree, start) else INFINITE
+        floor = queue.floor_key(open_list, aim.order.bucket_bits)
+        if min(floor, state["outside"]) >= best:
             return DONE
-        if open_list.state["outside"] < floor:
+        if state["outside"] < floor:
             return OUT_OF_WINDOW
-        if not queue.has_room(open_list):
+        if not queue.room(open_list):
             return OUT_OF_ROOM
-
-        entry = queue.take(open_list)
-        cell = queue.cell_in(open_list, entry)
-        if not is_open(tree, cell):  # A cheaper entry for the same cell came first.
-            queue.release(open_list, entry)
-            continue
-        row, col = cell_of(terrain, cell)
-        g, word = cost_of(tree, cell), tree.words[unsigned(cell)]
-        if aim.stamp and word & PASS_MASK == aim.stamp:
-            continue
         # On open floor countless cells tie with the best path. None of them can beat it.
-        ties = best - floor < 1 << aim.bucket_bits
-        if ties and _key(aim, g, estimate(aim.heuristic, cell, row, col)) >= best:
-            continue
-
-        queue.release(open_list, entry)
-        tree.words[unsigned(cell)] = word & ~(OPEN | PASS_MASK) | aim.stamp
-        tree.state["expansions"] += 1
-        if len(aim.jumps):
-            _offer_jumps(tree, terrain, aim, cell, row, col, g)
-        else:
-            _offer_steps(tree, terrain, aim, cell, row, col, g)
+        ties_from = best if best - floor < 1 << aim.order.bucket_bits else INFINITE
+        budget -= _drain_bucket(tree, terrain, aim, ties_from, min(budget, queue.room(open_list)))
     return OUT_OF_BUDGET
 
 
 @inlined
-def _offer_steps(
-    tree: Tree, terrain: Terrain, aim: Aim, cell: int, row: int, col: int, g: int
-) -> None:
-    # All eight neighbours are tested without a branch; the processor cannot guess which improve.
-    weight, better = weight_of(terrain, cell), 0
-    for direction in range(8):
-        neighbour = cell + offset(terrain, direction)
-        cost = g + step_cost(direction, weight, weight_of(terrain, neighbour))
-        better |= (cost < cost_of(tree, neighbour)) << direction
-    better &= legal_moves(terrain, cell) & aim.directions
-    while better:
-        direction = int(FIRST_OF[unsigned(better)])
-        better &= better - 1
-        neighbour = cell + offset(terrain, direction)
-        cost = g + step_cost(direction, weight, weight_of(terrain, neighbour))
-        _open(tree, aim, neighbour, cost, direction, row, col, 1)
+def _drain_bucket(tree: Tree, terrain: Terrain, aim: Aim, ties_from: int, budget: int) -> int:
+    """Expand the lowest bucket's cells while nothing else changes. Return the entries taken."""
+    open_list, bucket, stamp = tree.queue, signed(tree.queue.state["lowest"]), aim.order.stamp
+    start, taken, expanded = unsigned(aim.heuristic.start), 0, 0
+    start_word, outside = tree.words[start], open_list.state["outside"]
+    while taken < budget and open_list.heads[unsigned(bucket)] != NONE:
+        entry, cell = queue.take(open_list, bucket)
+        taken += 1
+        word = tree.words[unsigned(cell)]
+        if not word & OPEN:  # A cheaper entry for the same cell came first.
+            queue.release(open_list, entry)
+            continue
+        row, col = cell_of(terrain, cell)
+        here = _Place(cell, row, col, cost_of(tree, cell), weight_of(terrain, cell))
+        if stamp and word & PASS_MASK == stamp:
+            continue
+        if ties_from != INFINITE and _key(aim, cell, row, col, here.g) >= ties_from:
+            continue
+
+        queue.release(open_list, entry)
+        tree.words[unsigned(cell)] = word & ~(OPEN | PASS_MASK) | stamp
+        expanded += 1
+        if len(aim.jumps):
+            _offer_jumps(tree, terrain, aim, here)
+        else:
+            _offer_steps(tree, terrain, aim, here)
+        lower_key = open_list.state["lowest"] != bucket or open_list.state["outside"] != outside
+        if lower_key or tree.words[start] != start_word:
+            break
+    tree.state["expansions"] += expanded
+    return taken
 
 
 @inlined
-def _offer_jumps(
-    tree: Tree, terrain: Terrain, aim: Aim, cell: int, row: int, col: int, g: int
-) -> None:
-    directions = legal_moves(terrain, cell)
-    if g > 0:
-        directions &= jump_directions(terrain, cell, arrival(tree, cell))
-    start = (aim.heuristic.row - row, aim.heuristic.col - col)
-    while directions:
-        direction = int(FIRST_OF[unsigned(directions)])
-        directions &= directions - 1
-        steps = jump(terrain, aim.jumps, cell, direction, start)
-        landing = cell + steps * offset(terrain, direction)
-        step = step_cost(direction, weight_of(terrain, cell), weight_of(terrain, landing))
-        if steps and g + steps * step < cost_of(tree, landing):
-            _open(tree, aim, landing, g + steps * step, direction, row, col, steps)
+def _offer_steps(tree: Tree, terrain: Terrain, aim: Aim, here: _Place) -> None:
+    # Written out, so that the processor learns each direction's branches apart. A loop, or a
+    # test without branches, takes half as long again.
+    _offer_step(tree, terrain, aim, here, 0)
+    _offer_step(tree, terrain, aim, here, 2)
+    _offer_step(tree, terrain, aim, here, 4)
+    _offer_step(tree, terrain, aim, here, 6)
+    if aim.diagonals:
+        _offer_step(tree, terrain, aim, here, 1)
+        _offer_step(tree, terrain, aim, here, 3)
+        _offer_step(tree, terrain, aim, here, 5)
+        _offer_step(tree, terrain, aim, here, 7)
+
+
+@inlined
+def _offer_step(tree: Tree, terrain: Terrain, aim: Aim, here: _Place, direction: int) -> None:
+    neighbour = here.cell + offset(terrain, direction)
+    g = here.g + step_cost(direction, here.weight, weight_of(terrain, neighbour))
+    if improves(tree, neighbour, g) and can_step(terrain, here.cell, direction):
+        _open(tree, terrain, aim, here, direction, 1, g)
+
+
+@inlined
+def _offer_jumps(tree: Tree, terrain: Terrain, aim: Aim, here: _Place) -> None:
+    directions = jump_directions(terrain, here.cell, arrival(tree, here.cell), here.g == 0)
+    start = (aim.heuristic.row - here.row, aim.heuristic.col - here.col)
+    for direction in range(8):
+        if directions >> direction & 1 and can_step(terrain, here.cell, direction):
+            steps = jump(terrain, aim.jumps, here.cell, direction, start)
+            landing = here.cell + steps * offset(terrain, direction)
+            g = here.g + steps * step_cost(direction, here.weight, weight_of(terrain, landing))
+            if improves(tree, landing, g):
+                _open(tree, terrain, aim, here, direction, steps, g)
 
 
 @inlined
 def _open(
-    tree: Tree, aim: Aim, cell: int, g: int, direction: int, row: int, col: int, steps: int
+    tree: Tree, terrain: Terrain, aim: Aim, parent: _Place, direction: int, steps: int, g: int
 ) -> None:
-    """Open `cell`, which lies `steps` from (row, col) in `direction`, at cost `g`."""
-    closed_by = 0
-    if aim.stamp and is_reached(tree, cell):
-        closed_by = int(tree.words[unsigned(cell)] & PASS_MASK)
-    waiting = aim.stamp and closed_by == aim.stamp and is_open(tree, cell)
+    """Open the cell that lies `steps` from `parent` in `direction`, at cost `g`."""
+    cell, stamp, closed_by = parent.cell + steps * offset(terrain, direction), aim.order.stamp, 0
+    if stamp and is_reached(tree, cell):
+        closed_by = signed(tree.words[unsigned(cell)] & PASS_MASK)
+    already_waits = stamp != 0 and closed_by == stamp and is_open(tree, cell)
     attach(tree, cell, g, direction, closed_by | OPEN)
-    if not waiting:
-        row += steps * ROW_STEP[unsigned(direction)]
-        col += steps * COL_STEP[unsigned(direction)]
-        key = _key(aim, g, estimate(aim.heuristic, cell, row, col))
-        queue.file(tree.queue, queue.add(tree.queue, cell), key)
+    if not already_waits:
+        row = parent.row + steps * ROW_STEP[unsigned(direction)]
+        col = parent.col + steps * COL_STEP[unsigned(direction)]
+        key = _key(aim, cell, row, col, g)
+        queue.file(tree.queue, queue.add(tree.queue, cell), key, aim.order.bucket_bits)
 
 
 @inlined
-def _key(aim: Aim, g: int, h: int) -> int:
-    return aim.g_factor * g + (aim.h_factor * h >> WEIGHT_BITS)
+def _key(aim: Aim, cell: int, row: int, col: int, g: int) -> int:
+    return _weighed(aim.order, g, estimate(aim.heuristic, cell, row, col))
+
+
+@inlined
+def _weighed(order: Order, g: int, h: int) -> int:
+    return order.g_factor * g + (order.h_factor * h >> WEIGHT_BITS)
 
 
 @kernel
 def sort(tree: Tree, terrain: Terrain, aim: Aim, budget: int) -> int:
     """File every open cell under its key for `aim`, and drop stale entries.
 
-    A sort begins when `tree.state["sorted"]` is 0, and lays the window round the least key that
-    was outside it, or else round `aim`'s least possible key.
+    A sort begins when `tree.state["sorted"]` is 0. It lays the window round the least key that
+    was outside it or, with none, round the first key that it meets.
     """
-    open_list, state = tree.queue, tree.state
+    open_list, state, bits = tree.queue, tree.state, aim.order.bucket_bits
     if state["sorted"] == 0:
-        queue.empty_buckets(open_list, open_list.state["outside"], aim.bucket_bits)
         state["sorted"], state["kept"], state["least"] = 1, 1, INFINITE
+        state["centre"], open_list.state["free"] = open_list.state["outside"], NONE
+        queue.empty_buckets(open_list, 0, bits)
     end = min(state["sorted"] + budget, open_list.state["used"])
+    kept, least = signed(state["kept"]), signed(state["least"])
     for entry in range(state["sorted"], end):
-        cell = queue.cell_in(open_list, entry)
-        open_list.pool[entry, 0] = NONE
+        cell = signed(open_list.pool[unsigned(entry)]["cell"])
         if is_open(tree, cell):
             row, col = cell_of(terrain, cell)
             g, h = cost_of(tree, cell), estimate(aim.heuristic, cell, row, col)
-            open_list.pool[state["kept"], 0] = cell
-            queue.file(open_list, state["kept"], _key(aim, g, h))
-            state["kept"] += 1
-            state["least"] = min(state["least"], g + h)
-    state["sorted"] = end
+            key = _weighed(aim.order, g, h)
+            if kept == 1:
+                queue.empty_buckets(
+                    open_list, key if state["centre"] == INFINITE else state["centre"], bits
+                )
+            open_list.pool[unsigned(kept)]["cell"] = cell
+            queue.file(open_list, kept, key, bits)
+            kept, least = kept + 1, min(least, g + h)
+    state["sorted"], state["kept"], state["least"] = end, kept, least
     if end < open_list.state["used"]:
-        open_list.state["free"] = NONE
         return OUT_OF_BUDGET
-    open_list.state["used"], open_list.state["free"] = state["kept"], NONE
+    open_list.state["used"] = kept
     return DONE

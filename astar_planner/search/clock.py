@@ -23,12 +23,15 @@ class Clock:
         self._search_seconds = max(0.9 * self._deadline, self._deadline - 1e-3)
         self._slice_seconds = min(_SLICE_SECONDS, self._deadline / 16)
         self._budget = 0
+        self.share_spent = 0.0
+        """Of the deadline, when the present slice began."""
 
     def elapsed(self) -> float:
         return perf_counter() - self._began
 
-    def share_spent(self) -> float:
-        return (self._now - self._began) / self._deadline
+    def stop_at(self, share: float) -> Stop:
+        """Return a stop for a side job that may take this share of the deadline."""
+        return lambda: self.elapsed() > share * self._deadline or bool(self._stop and self._stop())
 
     def next_slice(self) -> int:
         """Return the next budget, or raise `NoPlan`. The first is free, so every call gets on."""
@@ -44,6 +47,7 @@ class Clock:
                 "planning again carries on.",
             )
         else:
+            self.share_spent = (self._now - self._began) / self._deadline
             scale = min(self._slice_seconds / max(self._now - before, 1e-9), 2.0)
             self._budget = min(max(int(self._budget * scale), _LEAST_BUDGET), _MOST_BUDGET)
         return self._budget

@@ -14,7 +14,7 @@ from astar_planner.jit import inlined, kernel, record, signed, unsigned
 from astar_planner.maps.terrain import Box, Cell, Terrain, index_of
 from astar_planner.search import queue
 from astar_planner.search.astar import DONE, OUT_OF_BUDGET, OUT_OF_ROOM
-from astar_planner.search.moves import FIRST_OF, offset
+from astar_planner.search.moves import offset
 from astar_planner.search.tree import OPEN, Tree, arrival, cost_of, is_open, is_reached
 
 TOO_LARGE = -1
@@ -29,24 +29,25 @@ class Repair:
     def __init__(self, terrain: Terrain) -> None:
         self._terrain = terrain
         self._boxes: list[Box] = []
-        self._gap = np.empty(len(terrain.weights) // 8 + _ALWAYS_WORTH_CUTTING, np.uint32)
+        self._gap = np.empty(len(terrain.weights) // 12 + _ALWAYS_WORTH_CUTTING, np.uint32)
         self._progress = record("size", "limit", "cut", "bordered")
         self.pending = False
 
     def reset(self) -> None:
-        self._boxes.clear()
-        self._progress["size"] = self._progress["cut"] = self._progress["bordered"] = 0
+        if self.pending:
+            self._boxes.clear()
+            self._progress["size"] = self._progress["cut"] = self._progress["bordered"] = 0
         self.pending = False
 
     def note(self, boxes: list[Box], goal: Cell) -> bool:
         """Remember that weights changed in `boxes`. Return False if a new search is cheaper."""
+        self.pending = True
         for changed in boxes:
             # A changed cell also opens or closes the diagonals between its neighbours.
             box = changed.grown(1, self._terrain)
             if box.holds(goal) or len(self._boxes) > _MOST_BOXES:
                 return False
             self._boxes += box.bands(_CELLS_SCANNED_AT_ONCE // (box.right - box.left))
-        self.pending = True
         return True
 
     def advance(self, tree: Tree, budget: int) -> int:
@@ -66,17 +67,18 @@ class Repair:
 def _clear_box(
     tree: Tree, terrain: Terrain, box: Box, gap: NDArray[np.uint32], progress: Any
 ) -> bool:
+    """Clear `box`. Only its edge goes into the gap: no other cell has a neighbour outside it.
+
+    Cells never reached count too, as a way may have opened through them.
+    """
+    if progress["size"] + 2 * (box.bottom - box.top + box.right - box.left) > progress["limit"]:
+        return False
     for row in range(box.top, box.bottom):
-        for col in range(box.left, box.right):
-            cell = index_of(terrain, row, col)
-            # Cells never reached count too, along the edge: a way may have opened through them.
-            on_edge = (
-                min(row - box.top, box.bottom - 1 - row, col - box.left, box.right - 1 - col) == 0
-            )
-            if on_edge or is_reached(tree, cell):
-                if progress["size"] >= progress["limit"]:
-                    return False
-                _clear(tree, cell, gap, progress)
+        first, last = index_of(terrain, row, box.left), index_of(terrain, row, box.right - 1)
+        tree.words[first:last] = 0
+        on_edge = row in (box.top, box.bottom - 1)
+        for cell in range(first, last + 1, 1 if on_edge else max(last - first, 1)):
+            _clear(tree, cell, gap, progress)
     return True
 
 
@@ -91,7 +93,7 @@ def _cut_branches(
             _clear_children(tree, terrain, signed(gap[progress["cut"]]), gap, progress)
             progress["cut"] += 1
         elif progress["bordered"] < progress["size"]:
-            if not queue.has_room(tree.queue):
+            if not queue.room(tree.queue):
                 return OUT_OF_ROOM
             _reopen_neighbours(tree, terrain, signed(gap[progress["bordered"]]))
             progress["bordered"] += 1
@@ -112,14 +114,10 @@ def _clear(tree: Tree, cell: int, gap: NDArray[np.uint32], progress: Any) -> Non
 def _clear_children(
     tree: Tree, terrain: Terrain, cell: int, gap: NDArray[np.uint32], progress: Any
 ) -> None:
-    children = 0
     for direction in range(8):
         neighbour = cell + offset(terrain, direction)
-        is_child = is_reached(tree, neighbour) & (arrival(tree, neighbour) == direction)
-        children |= (is_child & (cost_of(tree, neighbour) > 0)) << direction
-    while children:
-        _clear(tree, cell + offset(terrain, FIRST_OF[unsigned(children)]), gap, progress)
-        children &= children - 1
+        if arrival(tree, neighbour) == direction and 0 < cost_of(tree, neighbour) < tree.unreached:
+            _clear(tree, neighbour, gap, progress)
 
 
 @inlined

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from astar_planner.jit import inlined, signed, unsigned
 from astar_planner.search.moves import DIAGONAL, STRAIGHT
 
-LANDMARKS = 8
-NO_LANDMARKS = np.zeros((0, LANDMARKS), np.uint16)
+LANDMARKS = 6
+NO_LANDMARKS = np.zeros((0, LANDMARKS), np.uint32)
 WEIGHT_BITS = 10
 """Keys are integers, so the search's weight is a fraction over 2 to this power."""
 
@@ -22,19 +22,19 @@ class Metric(NamedTuple):
     minor: int
     direct: int
 
-    def overestimate(self, connectivity: int) -> float:
+    def overestimate(self, diagonals: bool) -> float:
         """By what factor this can exceed the true cost."""
-        return max(1.0, (self.major + self.minor) / DIAGONAL) if connectivity == 8 else 1.0
+        return max(1.0, (self.major + self.minor) / DIAGONAL) if diagonals else 1.0
 
 
-NO_METRIC = Metric(0, 0, 0)
+NO_METRIC, OCTILE = Metric(0, 0, 0), Metric(STRAIGHT, DIAGONAL - STRAIGHT, 0)
 METRICS = {
-    "octile": Metric(STRAIGHT, DIAGONAL - STRAIGHT, 0),
+    "octile": OCTILE,
     "euclidean": Metric(0, 0, STRAIGHT),
     "manhattan": Metric(STRAIGHT, STRAIGHT, 0),
     "chebyshev": Metric(STRAIGHT, 0, 0),
 }
-TIGHTEST = {4: METRICS["manhattan"], 8: METRICS["octile"]}
+TIGHTEST = {4: METRICS["manhattan"], 8: OCTILE}
 
 
 class Heuristic(NamedTuple):
@@ -43,9 +43,8 @@ class Heuristic(NamedTuple):
     row: int
     col: int
     metric: Metric
-    landmarks: NDArray[np.uint16]
-    """For each cell, its costs to the landmarks in units of `quantum`. May be empty."""
-    quantum: int
+    landmarks: NDArray[np.uint32]
+    """For each cell, its cost to each landmark. Empty if there are none."""
 
 
 @inlined
@@ -55,13 +54,7 @@ def estimate(heuristic: Heuristic, cell: int, row: int, col: int) -> int:
     if metric.direct:
         h += int(metric.direct * sqrt(rows * rows + cols * cols))
     if len(heuristic.landmarks):
-        # The triangle inequality, less one quantum for the rounding of the stored costs.
-        table, widest = heuristic.landmarks, 0
-        for landmark in range(LANDMARKS):
-            here, there = (
-                table[unsigned(cell), landmark],
-                table[unsigned(heuristic.start), landmark],
-            )
-            widest = max(widest, abs(signed(here) - signed(there)))
-        h = max(h, (widest - 1) * heuristic.quantum)
+        table, start = heuristic.landmarks, unsigned(heuristic.start)
+        for i in range(LANDMARKS):  # The triangle inequality.
+            h = max(h, abs(signed(table[unsigned(cell), i]) - signed(table[start, i])))
     return h

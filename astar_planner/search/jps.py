@@ -86,9 +86,9 @@ def _forced_turns(terrain: Terrain, cell: int, direction: int) -> int:
 
 
 @inlined
-def jump_directions(terrain: Terrain, cell: int, arrival: int) -> int:
-    """The directions in which a best path may leave a cell that it entered by `arrival`."""
-    if _costs_differ_round(terrain, cell):
+def jump_directions(terrain: Terrain, cell: int, arrival: int, is_root: bool) -> int:
+    """As bits, the directions in which a best path may leave a cell entered by `arrival`."""
+    if is_root or _costs_differ_round(terrain, cell):
         return 0b11111111
     if arrival & 1:
         return 1 << arrival | 1 << turned(arrival, -1) | 1 << turned(arrival, 1)

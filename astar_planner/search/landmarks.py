@@ -12,16 +12,15 @@ from numpy.typing import NDArray
 
 from astar_planner.jit import kernel
 from astar_planner.maps.terrain import Box, Terrain, span
-from astar_planner.search.astar import Aim
+from astar_planner.search.astar import OPTIMAL, Aim
 from astar_planner.search.heuristics import LANDMARKS, NO_LANDMARKS, NO_METRIC, Heuristic
 from astar_planner.search.jps import NO_JUMPS
-from astar_planner.search.moves import COL_STEP, ROW_STEP, STRAIGHT
+from astar_planner.search.moves import COL_STEP, ROW_STEP
 from astar_planner.search.passes import Pass
-from astar_planner.search.queue import NONE, lowest_key
 from astar_planner.search.regions import Regions
 from astar_planner.search.tree import Tree, cost_of, is_reached, new_tree, planted
 
-_LARGEST_STORED = np.iinfo(np.uint16).max
+_LARGEST_STORED = np.iinfo(np.uint32).max
 _REGIONS_SERVED = 8
 _TILE = 64
 _WORN_SHARE = 0.25
@@ -33,15 +32,16 @@ class Landmarks:
     """One set of landmarks, the weights that it was built on, and whether it still holds."""
 
     def __init__(self, terrain: Terrain, heaviest: int, earlier: "Landmarks | None") -> None:
-        self.table, self.quantum = NO_LANDMARKS, 0
+        self.table = NO_LANDMARKS
+        self.admissible = True
+        self.worn = self._copied = False
         self._terrain, self._heaviest = terrain, heaviest
-        self._built_on = terrain._replace(weights=np.empty_like(terrain.weights))
+        self._built_on: Terrain = terrain._replace(weights=np.empty_like(terrain.weights))
         # Build on the lowest weights seen, so that a door which opened once may open again.
-        keep = earlier is not None and earlier._copied and not earlier.worn
-        self._lowest_seen = earlier._built_on.weights if earlier and keep else terrain.weights
-        self._copied = False
+        self._lowest_seen = terrain.weights
+        if earlier is not None and earlier._copied and not earlier.worn:
+            self._lowest_seen = earlier._built_on.weights
         self._tiles = np.zeros((terrain.rows // _TILE + 1, terrain.cols // _TILE + 1), np.uint8)
-        self.admissible, self.worn = True, False
 
     def note(self, boxes: list[Box]) -> None:
         """Take note that weights changed in `boxes`."""
@@ -52,9 +52,9 @@ class Landmarks:
             _compare(self._terrain, self._built_on, box, self._tiles)
         self.admissible = bool(self._tiles.max() < _LOWER)
         # Still safe, but so much has been added that new landmarks would guide far better.
-        self.worn = np.count_nonzero(self._tiles) > max(_WORN_SHARE * self._tiles.size, 16)
+        self.worn = int(np.count_nonzero(self._tiles)) > max(_WORN_SHARE * self._tiles.size, 16)
 
-    def build(self, regions: Regions, directions: int) -> Iterator[None]:
+    def build(self, regions: Regions, diagonals: bool) -> Iterator[None]:
         """Fill `table`, yielding after each slice of work."""
         now, built_on = self._terrain.weights, self._built_on.weights
         for part in _parts(len(now)):
@@ -62,28 +62,29 @@ class Landmarks:
             yield
         self._copied, self._lowest_seen = True, now
 
-        table, quantum = np.empty((len(now), LANDMARKS), np.uint16), 0
+        table = np.empty((len(now), LANDMARKS), np.uint32)
         tree = new_tree(self._built_on, self._heaviest)
-        nowhere = Heuristic(NONE, 0, 0, NO_METRIC, NO_LANDMARKS, 0)
-        dijkstra = Aim(nowhere, 1, 0, STRAIGHT.bit_length() - 1, 0, directions, NO_JUMPS)
+        nowhere = Heuristic(0, 0, 0, NO_METRIC, NO_LANDMARKS)  # A border cell, never reached.
+        # Without a heuristic, buckets as wide as a step reopen nothing.
+        dijkstra = Aim(nowhere, OPTIMAL._replace(bucket_bits=8), diagonals, NO_JUMPS)
         labels = regions.largest(_REGIONS_SERVED)
-        for landmark in range(LANDMARKS):
+        # The four corners, and the middles of the map's longer sides.
+        directions = (1, 3, 5, 7, *((0, 4) if self._terrain.cols < self._terrain.rows else (2, 6)))
+        for landmark, direction in enumerate(directions):
             # Regions do not meet, so each can have a landmark of its own in the same column.
             roots = []
             for label in labels:
-                roots.append(self._farthest_cell(regions, label, landmark))
+                roots.append(self._farthest_cell(regions, label, direction))
                 yield
-            flood = Pass(planted(tree, *roots), self._built_on, dijkstra, 0)
+            flood = Pass(planted(tree, *roots), self._built_on, dijkstra)
             while not flood.finished:
                 flood.advance(_EXPANSIONS_AT_ONCE)
                 yield
             tree = flood.tree
-            # Later landmarks may lie farther out; costs past the table's range are cut off.
-            quantum = quantum or 3 * max(lowest_key(tree.queue), 0) // (2 * _LARGEST_STORED) + 1
             for part in _parts(len(now)):
-                _store(tree, table, landmark, quantum, part.start, part.stop)
+                _store(tree, table, landmark, part.start, part.stop)
                 yield
-        self.table, self.quantum = table, quantum
+        self.table = table
 
     def _farthest_cell(self, regions: Regions, label: int, direction: int) -> int:
         _, rows, cols = self._terrain
@@ -94,7 +95,7 @@ class Landmarks:
         )
         cell = regions.nearest(beyond, inf, label)
         assert cell is not None
-        return self._terrain.index(cell)
+        return self._terrain.flat_index(cell)
 
 
 def _parts(cells: int) -> Iterator[slice]:
@@ -102,11 +103,9 @@ def _parts(cells: int) -> Iterator[slice]:
 
 
 @kernel
-def _store(
-    tree: Tree, table: NDArray[np.uint16], landmark: int, quantum: int, first: int, last: int
-) -> None:
+def _store(tree: Tree, table: NDArray[np.uint32], landmark: int, first: int, last: int) -> None:
     for cell in range(first, last):
-        cost = cost_of(tree, cell) // quantum if is_reached(tree, cell) else 0
+        cost = cost_of(tree, cell) if is_reached(tree, cell) else 0
         table[cell, landmark] = min(cost, _LARGEST_STORED)
 
 

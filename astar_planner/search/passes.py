@@ -3,31 +3,36 @@
 from astar_planner.maps.terrain import Terrain
 from astar_planner.search import astar
 from astar_planner.search.astar import DONE, OUT_OF_ROOM, OUT_OF_WINDOW, Aim
+from astar_planner.search.queue import INFINITE
 from astar_planner.search.tree import Tree, with_more_room
 
 
 class Pass:
     """Sorts the open list for one aim, then expands until the start is settled."""
 
-    def __init__(self, tree: Tree, terrain: Terrain, aim: Aim, likely_key: int) -> None:
+    def __init__(self, tree: Tree, terrain: Terrain, aim: Aim) -> None:
         self.tree, self.aim, self._terrain = tree, aim, terrain
         self.least_estimate = 0
         """The least g + h of any open cell at the last sort."""
-        self.finished = False
-        tree.queue.state["outside"] = likely_key
+        self.finished = self._sorting = False
+        tree.queue.state["outside"] = INFINITE
         self._begin_sort()
 
-    def advance(self, budget: int) -> None:
+    def advance(self, budget: int) -> int:
+        """Return the expansions made."""
+        state = self.tree.state
         if self._sorting:
             if astar.sort(self.tree, self._terrain, self.aim, 2 * budget) != DONE:
-                return
-            self._sorting, self.least_estimate = False, int(self.tree.state["least"])
+                return 0
+            self._sorting, self.least_estimate = False, int(state["least"])
+        before = state["expansions"]
         outcome = astar.expand(self.tree, self._terrain, self.aim, budget)
         if outcome == OUT_OF_ROOM:
             self.tree = with_more_room(self.tree)
         elif outcome == OUT_OF_WINDOW:
             self._begin_sort()
         self.finished = outcome == DONE
+        return int(state["expansions"] - before)
 
     def _begin_sort(self) -> None:
         self._sorting, self.tree.state["sorted"] = True, 0

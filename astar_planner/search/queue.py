@@ -1,7 +1,8 @@
 """The open list: a bucket queue, last in, first out within a bucket.
 
 The buckets cover a window of keys. An entry outside the window, or one that the search has set
-aside, stays in the pool but in no bucket, until the next sort files it again.
+aside, stays in the pool but in no bucket, until the next sort files it again. An entry is only a
+hint: whether its cell is open stands in the tree.
 """
 
 from typing import Any, NamedTuple
@@ -11,50 +12,47 @@ from numpy.typing import NDArray
 
 from astar_planner.jit import inlined, record, signed, unsigned
 
-BUCKETS = 1 << 17
+BUCKETS = 1 << 15
 NONE = 0
-"""No entry, and no cell: entry 0 is never used, and cell 0 lies in the map's border."""
+"""Ends a list. Entry 0 is never used."""
 INFINITE = 1 << 62
+
+_ENTRY = np.dtype([("cell", np.uint32), ("next", np.uint32)], align=True)
 
 
 class Queue(NamedTuple):
     heads: NDArray[np.uint32]
     """The newest entry of each bucket."""
-    pool: NDArray[np.uint32]
-    """An entry is a row: its cell, and the next entry of its bucket or of the free list."""
+    pool: NDArray[Any]
+    """Each entry's cell, and the next entry of its bucket or of the free list."""
     state: Any
-    """base, shift: bucket b starts at key base + (b << shift). lowest, highest: the buckets in
-    use. outside: the least key outside the window. used, free: the pool's end and free list."""
+    """base: the window's first key. lowest, highest: the buckets in use. outside: the least key
+    outside the window. used, free: the end of the pool, and its free list."""
 
 
 def new_queue(entries: int) -> Queue:
-    state = record("base", "shift", "lowest", "highest", "outside", "used", "free")
-    return Queue(np.zeros(BUCKETS, np.uint32), np.empty((entries, 2), np.uint32), state)
+    state = record("base", "lowest", "highest", "outside", "used", "free")
+    return Queue(np.zeros(BUCKETS, np.uint32), np.empty(entries, _ENTRY), state)
 
 
 def enlarged(queue: Queue) -> Queue:
-    pool = np.empty((2 * len(queue.pool), 2), np.uint32)
-    pool[: len(queue.pool)] = queue.pool
+    pool = np.empty(2 * len(queue.pool), _ENTRY)
+    pool.view(np.uint64)[: len(queue.pool)] = queue.pool.view(np.uint64)
     return queue._replace(pool=pool)
 
 
-def lowest_key(queue: Queue) -> int:
-    """Return where the last bucket taken from starts."""
-    return int(queue.state["base"] + (queue.state["lowest"] << queue.state["shift"]))
+@inlined
+def room(queue: Queue) -> int:
+    """How many cells could add an entry for each of their eight neighbours."""
+    return (len(queue.pool) - signed(queue.state["used"])) >> 3
 
 
 @inlined
-def has_room(queue: Queue) -> bool:
-    """Whether a cell's eight neighbours would fit."""
-    return bool(queue.state["used"] + 8 <= len(queue.pool))
-
-
-@inlined
-def empty_buckets(queue: Queue, centre: int, shift: int) -> None:
+def empty_buckets(queue: Queue, centre: int, width_bits: int) -> None:
     """Take every entry out of its bucket, and lay the window round the key `centre`."""
     state = queue.state
     queue.heads[state["lowest"] : state["highest"] + 1] = NONE
-    state["base"], state["shift"] = centre - (BUCKETS // 2 << shift), shift
+    state["base"] = centre - (BUCKETS // 2 << width_bits)
     state["lowest"], state["highest"], state["outside"] = BUCKETS, 0, INFINITE
 
 
@@ -62,58 +60,50 @@ def empty_buckets(queue: Queue, centre: int, shift: int) -> None:
 def add(queue: Queue, cell: int) -> int:
     """Return a new entry for `cell`, not yet in a bucket."""
     state = queue.state
-    entry = int(state["free"])
+    entry = signed(state["free"])
     if entry != NONE:
-        state["free"] = queue.pool[unsigned(entry), 1]
+        state["free"] = queue.pool[unsigned(entry)]["next"]
     else:
-        entry = int(state["used"])
+        entry = signed(state["used"])
         state["used"] += 1
-    queue.pool[unsigned(entry), 0] = cell
+    queue.pool[unsigned(entry)]["cell"] = cell
     return entry
 
 
 @inlined
-def file(queue: Queue, entry: int, key: int) -> None:
+def file(queue: Queue, entry: int, key: int, width_bits: int) -> None:
     state = queue.state
-    bucket = (key - state["base"]) >> (state["shift"] & 63)
-    if 0 <= bucket < BUCKETS:
-        queue.pool[unsigned(entry), 1] = queue.heads[unsigned(bucket)]
-        queue.heads[unsigned(bucket)] = entry
+    bucket = (key - state["base"]) >> width_bits
+    if not state["lowest"] <= bucket <= state["highest"]:
+        if not 0 <= bucket < BUCKETS:
+            state["outside"] = min(state["outside"], key)
+            return
         state["lowest"] = min(state["lowest"], bucket)
         state["highest"] = max(state["highest"], bucket)
-    else:
-        state["outside"] = min(state["outside"], key)
+    queue.pool[unsigned(entry)]["next"] = queue.heads[unsigned(bucket)]
+    queue.heads[unsigned(bucket)] = entry
 
 
 @inlined
-def floor_key(queue: Queue) -> int:
-    """Return the key at which the lowest bucket in use starts."""
+def floor_key(queue: Queue, width_bits: int) -> int:
+    """Move on to the lowest bucket that is not empty, and return the key at which it starts."""
     state = queue.state
-    bucket = state["lowest"]
-    while bucket <= state["highest"]:
+    for bucket in range(state["lowest"], state["highest"] + 1):
         if queue.heads[unsigned(bucket)] != NONE:
             state["lowest"] = bucket
-            return int(state["base"] + (bucket << (state["shift"] & 63)))
-        bucket += 1
+            return signed(state["base"] + (bucket << width_bits))
     return INFINITE
 
 
 @inlined
-def take(queue: Queue) -> int:
-    """Take an entry out of the bucket that `floor_key` found. It stays in the pool."""
-    bucket = unsigned(queue.state["lowest"])
-    entry = queue.heads[bucket]
-    queue.heads[bucket] = queue.pool[entry, 1]
-    return signed(entry)
-
-
-@inlined
-def cell_in(queue: Queue, entry: int) -> int:
-    return signed(queue.pool[unsigned(entry), 0])
+def take(queue: Queue, bucket: int) -> tuple[int, int]:
+    """Take an entry out of `bucket`, and return it with its cell. It stays in the pool."""
+    entry = signed(queue.heads[unsigned(bucket)])
+    queue.heads[unsigned(bucket)] = queue.pool[unsigned(entry)]["next"]
+    return entry, signed(queue.pool[unsigned(entry)]["cell"])
 
 
 @inlined
 def release(queue: Queue, entry: int) -> None:
-    queue.pool[unsigned(entry), 0] = NONE
-    queue.pool[unsigned(entry), 1] = queue.state["free"]
+    queue.pool[unsigned(entry)]["next"] = queue.state["free"]
     queue.state["free"] = entry

@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 
 from astar_planner.jit import inlined, kernel, record, unsigned
 from astar_planner.maps.terrain import UNIT, Terrain, cell_of, weight_of
-from astar_planner.search.moves import DIAGONAL, offset, step_cost, turned
+from astar_planner.search.moves import COL_STEP, DIAGONAL, ROW_STEP, offset, step_cost, turned
 from astar_planner.search.queue import NONE, Queue, add, enlarged, new_queue
 
 DIRECTION_MASK, OPEN, PASS_SHIFT, COST_SHIFT = 0b111, 0b1000, 4, 16
@@ -31,26 +31,29 @@ _LOWEST_ZERO = -(1 << 63 - COST_SHIFT)
 class Tree(NamedTuple):
     words: NDArray[np.int64]
     queue: Queue
+    zero: int
     unreached: int
     """More than any path on this map can cost."""
     state: Any
-    """zero: see above. expansions: since the tree was planted. sorted, kept, least: the progress
-    of a sort of the open list, and the least g + h that it has seen."""
+    """expansions: since the tree was planted. sorted, kept, centre, least: the progress of a sort
+    of the open list, the middle of its window, and the least g + h that it has seen."""
 
 
 def new_tree(terrain: Terrain, heaviest: int) -> Tree:
     cells = len(terrain.weights)
     unreached = (terrain.rows * terrain.cols + 1) * (DIAGONAL * heaviest // UNIT + 1)
-    state = record("zero", "expansions", "sorted", "kept", "least")
-    return Tree(np.zeros(cells, np.int64), new_queue(cells // 16 + 64), unreached, state)
+    state = record("expansions", "sorted", "kept", "centre", "least")
+    return Tree(
+        np.zeros(cells, np.int64), new_queue(cells // 16 + 64), -unreached, unreached, state
+    )
 
 
 def planted(tree: Tree, *roots: int) -> Tree:
     """Return the tree with nothing in it but `roots`."""
-    if tree.state["zero"] - tree.unreached < _LOWEST_ZERO:
-        tree = tree._replace(words=np.zeros(len(tree.words), np.int64))
-        tree.state["zero"] = 0
-    tree.state["zero"] -= tree.unreached
+    words, queue, zero, unreached, state = tree
+    if zero - unreached < _LOWEST_ZERO:
+        words, zero = np.zeros(len(words), np.int64), 0
+    tree = Tree(words, queue, zero - unreached, unreached, state)
     tree.state["expansions"] = 0
     tree.queue.state["used"], tree.queue.state["free"] = 1, NONE
     for root in roots:
@@ -68,12 +71,12 @@ def cost_to_goal(tree: Tree, cell: int) -> int | None:
 
 
 def reached_cells(tree: Tree) -> NDArray[np.bool_]:
-    reached: NDArray[np.bool_] = tree.words < (tree.state["zero"] + tree.unreached) << COST_SHIFT
+    reached: NDArray[np.bool_] = tree.words < (tree.zero + tree.unreached) << COST_SHIFT
     return reached
 
 
 def _cost(tree: Tree, cell: int) -> int:
-    return int(tree.words[unsigned(cell)] >> COST_SHIFT) - int(tree.state["zero"])
+    return int(tree.words[unsigned(cell)] >> COST_SHIFT) - tree.zero
 
 
 cost_of = inlined(_cost)
@@ -82,6 +85,11 @@ cost_of = inlined(_cost)
 @inlined
 def is_reached(tree: Tree, cell: int) -> bool:
     return cost_of(tree, cell) < tree.unreached
+
+
+@inlined
+def improves(tree: Tree, cell: int, cost: int) -> bool:
+    return bool(cost + tree.zero < tree.words[unsigned(cell)] >> COST_SHIFT)
 
 
 @inlined
@@ -97,7 +105,7 @@ def arrival(tree: Tree, cell: int) -> int:
 
 @inlined
 def attach(tree: Tree, cell: int, cost: int, direction: int, flags: int) -> None:
-    tree.words[unsigned(cell)] = (cost + tree.state["zero"]) << COST_SHIFT | flags | direction
+    tree.words[unsigned(cell)] = (cost + tree.zero) << COST_SHIFT | flags | direction
 
 
 @kernel
@@ -109,14 +117,16 @@ def _add_root(tree: Tree, root: int) -> None:
 @kernel
 def trace(tree: Tree, terrain: Terrain, cell: int, cells: NDArray[np.int64]) -> tuple[int, int]:
     """Write the rows and columns from `cell` to the goal. Return their number and their cost."""
-    cells[0, 0], cells[0, 1] = cell_of(terrain, cell)
+    row, col = cell_of(terrain, cell)
+    cells[0, 0], cells[0, 1] = row, col
     count, total = 1, 0
     remaining, direction = cost_of(tree, cell), turned(arrival(tree, cell), 4)
     while remaining > 0:
         parent = cell + offset(terrain, direction)
         cost = step_cost(direction, weight_of(terrain, cell), weight_of(terrain, parent))
         cell, remaining, total = parent, remaining - cost, total + cost
-        cells[count, 0], cells[count, 1] = cell_of(terrain, cell)
+        row, col = row + ROW_STEP[direction], col + COL_STEP[direction]
+        cells[count, 0], cells[count, 1] = row, col
         count += 1
         # Only after a jump is the parent more than one step away.
         if cost_of(tree, cell) <= remaining:
