@@ -1,0 +1,1 @@
+"""Benchmarks beside other planners. `make bench` runs them all."""
