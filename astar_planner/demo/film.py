@@ -1,7 +1,7 @@
 """An animation of a drive."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from PIL import Image
 
 from astar_planner.demo.robot import Pose
 from astar_planner.drawing import Scene, draw
-from astar_planner.maps.grid import Grid
+from astar_planner.maps.grid import UNKNOWN, Grid
 from astar_planner.planner import Planner
 from astar_planner.settings import Settings
 
@@ -47,10 +47,11 @@ def _scenes(moments: Sequence[Moment], goal: Pose, planner: Planner) -> Iterator
     trail = np.array([moment.robot for moment in moments])
     for index in np.linspace(0, len(moments) - 1, min(len(moments), _MOST_FRAMES), dtype=int):
         moment = moments[index]
-        if planner.set_map(moment.map):
+        known = _spread_over(moment.truth, moment.map)
+        if planner.set_map(known):
             costs = planner.cost_grid()
         yield Scene(
-            moment.map,
+            known,
             costs=costs,
             hidden=moment.truth,
             path=moment.path,
@@ -60,6 +61,15 @@ def _scenes(moments: Sequence[Moment], goal: Pose, planner: Planner) -> Iterator
             robot=moment.robot,
             caption=moment.caption,
         )
+
+
+def _spread_over(world: Grid, known: Grid) -> Grid:
+    """Pad a growing map to the world's size, as the frames of a film must match."""
+    row, col = (round(at) for at in world.to_cells(*known.origin[:2]))
+    rows, cols = known.data.shape
+    data = np.full(world.data.shape, UNKNOWN, np.int8)
+    data[row : row + rows, col : col + cols] = known.data
+    return replace(world, data=data)
 
 
 def _palette(samples: Sequence[Image.Image]) -> Image.Image:

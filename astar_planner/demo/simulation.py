@@ -42,7 +42,10 @@ class Simulation:
     def follow(self, path: NDArray[np.float64]) -> bool:
         """Hand the robot a path. Return whether a box was hidden on it."""
         self.robot.follow(path)
-        return self.surprises.ambush(self.robot.pose, path)
+        if not self.surprises.ambush(self.robot.pose, path):
+            return False
+        self._next_scan = 0.0  # On a small map the box is already within range.
+        return True
 
     def step(self, seconds: float) -> bool:
         """Let time pass. Return whether the map changed."""

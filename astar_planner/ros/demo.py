@@ -47,9 +47,7 @@ def main() -> int:
     rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
     spectator = Spectator(settings.xy_goal_tolerance)
     planner_arguments = ["--params-file", options.params] if options.params else []
-    sim_arguments = _overrides(
-        map=options.map, explore=options.explore, speed=_SPEED, send_goal=True
-    )
+    sim_arguments = _overrides(map=options.map, explore=options.explore, speed=_SPEED)
     with _node("node", planner_arguments) as planner, _node("sim_node", sim_arguments) as sim:
         failure = _watch(spectator, [planner, sim], options.timeout)
     if _BAD_INPUT in (planner.returncode, sim.returncode):

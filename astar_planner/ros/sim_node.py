@@ -24,14 +24,15 @@ _STEP_SECONDS = 0.02
 class SimNode(Node):
     """Publishes `map`, `odom` and TF, and follows `plan`. `options` are those of any rclpy node.
 
-    `~/world` is the truth, hidden boxes included, and `~/status` turns to ERROR at a collision.
+    `~/world` is the truth, hidden boxes included, `~/errand` is a goal worth driving to, and
+    `~/status` turns to ERROR at a collision.
     """
 
     def __init__(self, **options: Any) -> None:
         super().__init__("sim", **options)
         radius = self._number("robot_radius", Settings.robot_radius, "Metres.")
         map_file = self._parameter("map", "", "A map file; empty is the built-in office.")
-        floor, start, self._goal = floor_and_errand(map_file, radius)
+        floor, start, goal = floor_and_errand(map_file, radius)
         self._simulation = Simulation(
             floor,
             start,
@@ -49,10 +50,13 @@ class SimNode(Node):
         self.create_subscription(Path, "plan", self._on_path, 1)
         self.create_subscription(PoseStamped, "goal_pose", self._on_goal, 10)
         self.create_timer(_STEP_SECONDS, self._step)
+        errand = PoseStamped(header=header_for(self, _FRAME), pose=pose_message(goal))
+        self.create_publisher(PoseStamped, "~/errand", LATCHED).publish(errand)
         self._goal_timer = None
-        if self._parameter("send_goal", False, "Ask for a long drive, as a click in RViz would."):
-            self._goals = self.create_publisher(PoseStamped, "goal_pose", LATCHED)
-            self._goal_timer = self.create_timer(1.0, self._send_goal)
+        if self._parameter("send_goal", False, "Send ~/errand as a goal, like a click in RViz."):
+            goals = self.create_publisher(PoseStamped, "goal_pose", 1)
+            # Repeated until the first path comes, as the planner may not be listening yet.
+            self._goal_timer = self.create_timer(1.0, lambda: goals.publish(errand))
         self._publish_world()
 
     def _parameter(self, name: str, default: Any, description: str, **more: bool) -> Any:
@@ -64,11 +68,6 @@ class SimNode(Node):
         if type(value) not in (int, float) or not 0 <= value <= 1000:
             raise ValueError(f"{name} must be a number from 0 to 1000, not {value!r}")
         return float(value)
-
-    def _send_goal(self) -> None:
-        """Repeated until the first path comes, as the planner may not be listening yet."""
-        header = header_for(self, _FRAME)
-        self._goals.publish(PoseStamped(header=header, pose=pose_message(self._goal)))
 
     def _on_goal(self, message: Any) -> None:
         try:

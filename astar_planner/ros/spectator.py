@@ -1,4 +1,4 @@
-"""A node that watches `planner_node` and `sim_node` through their topics, for the demo."""
+"""The demo's user: a node that sends one goal, and watches the planner and the robot."""
 
 from math import dist
 from statistics import median
@@ -39,7 +39,9 @@ class Spectator(Node):
         self._surprises = "0"
         for topic in ("map", "sim/world"):
             self._watch_grid(topic)
-        self.create_subscription(PoseStamped, "goal_pose", self._on_goal, LATCHED)
+        self._goals = self.create_publisher(PoseStamped, "goal_pose", 1)
+        self._errand: Any = None
+        self.create_subscription(PoseStamped, "sim/errand", self._on_errand, LATCHED)
         self.create_subscription(Odometry, "odom", self._on_odometry, 100)
         self.create_subscription(Path, "plan", self._on_path, 1)
         self.create_subscription(DiagnosticStatus, "sim/status", self._on_sim_status, LATCHED)
@@ -47,6 +49,7 @@ class Spectator(Node):
             DiagnosticStatus, "astar_planner/status", self._on_planner_status, _EVERY_STATUS
         )
         self.create_timer(_SECONDS_PER_MOMENT, self.record)
+        self._starter = self.create_timer(_SECONDS_PER_MOMENT, self._send_goal_when_ready)
 
     @property
     def arrived(self) -> bool:
@@ -85,8 +88,17 @@ class Spectator(Node):
 
         self.create_subscription(OccupancyGrid, topic, keep, LATCHED, raw=True)
 
-    def _on_goal(self, message: Any) -> None:
-        self.goal = pose_of(message.pose)
+    def _send_goal_when_ready(self) -> None:
+        """Discovery can take seconds, and the film should not begin with the robot half way."""
+        hears_robot = self._errand is not None and self._trail and len(self._grids) == 2
+        planner_is_ready = self.planner_status.startswith(State.IDLE.name)
+        if hears_robot and planner_is_ready and self._goals.get_subscription_count() >= 2:
+            self._starter.cancel()
+            self.goal = pose_of(self._errand.pose)
+            self._goals.publish(self._errand)
+
+    def _on_errand(self, message: Any) -> None:
+        self._errand = message
 
     def _on_odometry(self, message: Any) -> None:
         self._trail.append(pose_of(message.pose.pose))

@@ -113,9 +113,12 @@ def test_a_map_with_no_room_is_refused():
         open_places(hall(0.4), Settings.robot_radius, 1)
 
 
-def test_the_film_has_a_frame_for_each_moment(tmp_path):
+def test_the_film_has_a_frame_for_each_moment_while_the_map_grows(tmp_path):
     floor, path = hall(2.0), straight((1, 0), (11, 0))
-    moments = [Moment((x, 0.0, 0.0), floor, floor, path, NO_PATH, "OK") for x in (1.0, 5.0, 9.0)]
+    world, moments = World(floor, sensor_range=1.0, explore=True), []
+    for x in (9.0, 5.0, 1.0):
+        world.sense(x, 0.0)
+        moments.append(Moment((x, 0.0, 0.0), world.map(), floor, path, NO_PATH, "OK"))
     save_film(moments, (11.0, 0.0, 0.0), Settings(), tmp_path / "film.gif", size=200)
     with Image.open(tmp_path / "film.gif") as film:
         assert film.n_frames == 3
