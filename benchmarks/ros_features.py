@@ -4,10 +4,6 @@ import time
 from array import array
 
 import numpy as np
-
-from benchmarks.ros_twins import timed
-
-# isort: split
 from nav_msgs.msg import OccupancyGrid
 from nav_msgs.srv import GetPlan
 from std_srvs.srv import Trigger
@@ -17,6 +13,7 @@ from astar_planner.ros.conversions import grid_message, path_message
 from astar_planner.ros.optional import map_msgs, nav2_services
 from astar_planner.ros.qos import LATCHED
 from astar_planner.ros.wire import read_grid
+from benchmarks.report import timed
 
 SEARCHES = (
     {},
@@ -39,13 +36,13 @@ def feature_times(twins):
     yield "get_plan", [get_plan(twins, goal) for goal in goals]
     if nav2_services is not None:
         yield "is_path_valid", [is_path_valid(twins, goal) for goal in goals]
-    yield "a blocked goal, moved", [twins.race_to(beside_a_wall(twins, goal)) for goal in goals]
+    yield "a moved goal", [twins.race_to(beside_a_wall(twins, goal)) for goal in goals]
     yield "~/costmap", [view(twins, "costmap", twins.library.cost_grid)]
     yield "~/explored", [view(twins, "explored", twins.library.explored_grid)]
-    changes = {"a patch": patch} if map_msgs is not None else {}
-    changes |= {"a re-sent map": resend, "a keepout mask": mask, "a map of a new size": grow}
+    changes = {"patch": patch} if map_msgs is not None else {}
+    changes |= {"re-sent map": resend, "keepout mask": mask, "resized map": grow}
     for name, change in changes.items():
-        yield f"{name} that blocks the path", [detour(twins, goal, change) for goal in goals]
+        yield f"detour: {name}", [detour(twins, goal, change) for goal in goals]
     defaults = twins.library.settings
     for search in SEARCHES:
         twins.call(Trigger, "cancel")
@@ -53,8 +50,8 @@ def feature_times(twins):
         twins.library.configure(settings)
         names = ("algorithm", "heuristic", "weight", "connectivity")
         assert twins.set_parameters(**{name: getattr(settings, name) for name in names}).successful
-        name = ", ".join(f"{name}: {value}" for name, value in search.items()) or "the defaults"
-        yield f"a new goal with {name}", [twins.race_to(goal) for goal in goals]
+        name = ", ".join(f"{name}: {value}" for name, value in search.items()) or "a new goal"
+        yield name, [twins.race_to(goal) for goal in goals]
     twins.call(Trigger, "cancel")
 
 

@@ -13,15 +13,11 @@ from ros_harness import PATIENCE, Rig
 from geometry_msgs.msg import PoseStamped
 from rclpy.serialization import serialize_message
 
-from astar_planner import Planner, Settings, Status
+from astar_planner import Status
+from benchmarks.report import timed
+from benchmarks.workloads import planner_on
 
-SETTINGS = {"deadline": 0.0, "allow_unknown": False, "max_planning_time": 0.0}
-
-
-def timed(function, *arguments):
-    began = perf_counter()
-    value = function(*arguments)
-    return perf_counter() - began, value
+NODE_SETTINGS = ("deadline:=0", "allow_unknown:=false", "max_planning_time:=0")
 
 
 class Twins(Rig):
@@ -30,8 +26,7 @@ class Twins(Rig):
     def __init__(self, grid):
         self._arrivals = SimpleQueue()
         super().__init__()
-        self.grid, self.library = grid, Planner(Settings(**SETTINGS))
-        self.library.set_map(grid)
+        self.grid, self.library = grid.copy(), planner_on(grid)
         self.random = np.random.default_rng(0)
         self._free = np.flatnonzero(self.library.cost_grid().data == 0)
         self.start = self._well_connected_place()
@@ -49,7 +44,7 @@ class Twins(Rig):
     def launch(self):
         """Start the node, with its map latched beforehand as on a robot."""
         self.send_map(self.grid)
-        options = [word for item in SETTINGS.items() for word in ("-p", "{}:={}".format(*item))]
+        options = [word for setting in NODE_SETTINGS for word in ("-p", setting)]
         self.process = self.start_process(*options)
         self.send_initial_pose(*self.start)
 

@@ -25,6 +25,7 @@ def run(make_node: Callable[[], Any]) -> None:
     sys.setswitchinterval(_SWITCH_SECONDS)
     gc.disable()
     import rclpy
+    from rclpy.exceptions import ParameterException
     from rclpy.executors import SingleThreadedExecutor
     from rclpy.signals import SignalHandlerOptions
 
@@ -32,7 +33,7 @@ def run(make_node: Callable[[], Any]) -> None:
         # rclpy's own handlers would close the context before the node could say "stop".
         rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
         node = make_node()
-    except (ValueError, RuntimeError) as error:
+    except (ValueError, RuntimeError, ParameterException) as error:
         print(f"error: {' '.join(str(error).split())}", file=sys.stderr)
         sys.exit(2)
     gc.freeze()
