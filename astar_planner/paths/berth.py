@@ -9,8 +9,8 @@ from astar_planner.jit import helper, inlined
 from astar_planner.maps.clearance import distance_to, point_clearance
 from astar_planner.maps.terrain import BLOCKED, OBSTACLE, Point
 from astar_planner.paths.geometry import Polyline, goes_straight_on, point_in
-from astar_planner.paths.line_cost import weight_on
-from astar_planner.paths.validity import Rules
+from astar_planner.paths.line_cost import line_weights, weight_on
+from astar_planner.paths.validity import Ends, Rules, is_clear
 
 # A point is within 0.71 cells of its cell's centre; with this slack, less than one cell is lost.
 _SLACK = 0.28
@@ -22,6 +22,14 @@ class Berth(NamedTuple):
     """In cells."""
     proving_weight: int
     """A cell that weighs less than this is farther than `distance` from every obstacle."""
+
+
+class Limits(NamedTuple):
+    """All that a new line must respect."""
+
+    rules: Rules
+    ends: Ends
+    berth: Berth
 
 
 @helper
@@ -56,9 +64,13 @@ def berth_of(rules: Rules, by_distance: NDArray[np.uint16], path: Polyline) -> B
     return Berth(least - rules.margin, proving)
 
 
-@inlined
-def keeps_berth(rules: Rules, berth: Berth, a: Point, b: Point, heaviest: int) -> bool:
-    """Whether the line from `a` to `b`, whose heaviest cell is given, keeps the berth."""
+@helper
+def is_safe(limits: Limits, a: Point, b: Point, ceiling: int) -> bool:
+    """Whether a new line is valid, keeps the berth, and crosses no cell heavier than `ceiling`."""
+    rules, ends, berth = limits
+    _, heaviest = line_weights(rules.terrain, a, b, ceiling)
+    if heaviest > ceiling or not is_clear(rules, ends, a, b):
+        return False
     if heaviest < berth.proving_weight:
         return True
     return distance_to(rules.terrain, a, b, berth.distance, np.uint16(OBSTACLE)) >= berth.distance
