@@ -18,33 +18,33 @@ def intake():
         )
         for _ in range(10)
     ]
-    planner, resent = planner_on(grid), []
-    for start, goal in workloads.random_queries(grid, 100)[::5]:
+    runs = {"first map": first}
+    runs["obstacle 2 m ahead"] = _resend(
+        grid, lambda cells: min(round(2 / grid.resolution), cells // 2)
+    )
+    runs["obstacle halfway"] = _resend(grid, lambda cells: cells // 2)
+    lines = [[name, *map(float, np.mean(times, axis=0) * 1e3)] for name, times in runs.items()]
+    print_table("A 2000 x 2000 map", ["mean ms", "peers", "ours"], lines)
+    yield ratio_row("Taking in a first map, against SciPy's EDT", [lines[0][1] / lines[0][2]], 12)
+    for name, peer, ours in lines[1:]:
+        yield ratio_row(f"Map re-sent, {name}, against EDT + pyastar2d", [peer / ours], 100)
+
+
+def _resend(grid, place_along):
+    planner, times = planner_on(grid), []
+    for start, goal in workloads.random_queries(grid, 150)[::5]:
         ends = centre(grid, start), centre(grid, goal)
         planner.set_map(grid)
         cells = planner.plan(*ends).cells
-        row, col, block = obstacle_at(grid, cells[len(cells) // 2])
-        data = grid.data.copy()
-        data[row : row + len(block), col : col + len(block)] = block
-        transform, distance = timed(distance_transform_edt, data < 65)
+        changed = grid.copy()
+        row, col, block = obstacle_at(grid, cells[place_along(len(cells))])
+        changed.data[row : row + len(block), col : col + len(block)] = block
+        transform, distance = timed(distance_transform_edt, changed.data < 65)
         search, _ = timed(peers.pyastar2d_on(_weights(distance, grid.resolution)), start, goal)
-        ours, plan = timed(_take_and_plan, planner, data, grid, ends)
+        (taking, _), (planning, plan) = timed(planner.set_map, changed), timed(planner.plan, *ends)
         assert planner.first_invalid_pose(plan.poses) is None
-        resent.append((transform + search, ours))
-    lines = [
-        [name, *map(float, np.mean(runs, axis=0) * 1e3)]
-        for name, runs in (("first", first), ("re-sent", resent))
-    ]
-    print_table("A 2000 x 2000 map", ["mean ms", "peers", "ours"], lines)
-    yield ratio_row(
-        "Re-sent map to new path, against SciPy's EDT + pyastar2d", [lines[1][1] / lines[1][2]], 100
-    )
-    yield ratio_row("Taking in a first map, against SciPy's EDT", [lines[0][1] / lines[0][2]], 12)
-
-
-def _take_and_plan(planner, data, grid, ends):
-    planner.set_map(Grid(data, grid.resolution, grid.origin))
-    return planner.plan(*ends)
+        times.append((transform + search, taking + planning))
+    return times
 
 
 def _weights(distance, resolution):

@@ -13,7 +13,7 @@ class Row(NamedTuple):
 
     def __str__(self):
         verdict = {True: "met", False: "MISSED", None: ""}[self.met]
-        return f"{self.work:58} {self.figure:34} {self.target:24} {verdict}".rstrip()
+        return f"{self.work:62} {self.figure:34} {self.target:24} {verdict}".rstrip()
 
 
 def timed(call, *arguments, **keywords):
