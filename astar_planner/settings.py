@@ -118,7 +118,10 @@ def suggestion(word: object, spellings: Iterable[object]) -> str:
 
 def _checked(setting: Field[Any], value: Any) -> Any:
     """Return `value` as the setting's own type: 2 becomes 2.0, and 8.0 becomes 8."""
-    name, kind, allowed = setting.name, type(setting.default), setting.metadata
+    name, allowed = setting.name, setting.metadata
+    kind: Any = type(setting.default)
+    if getattr(value, "shape", None) == ():  # One of NumPy's scalars.
+        value = value.item()
     if kind in (bool, str):
         if not isinstance(value, kind):
             wanted = "true or false" if kind is bool else "text"

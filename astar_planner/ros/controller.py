@@ -101,12 +101,7 @@ class Controller:
         if outcome.status == GoalStatus.STATUS_SUCCEEDED:
             self._node.end_goal(issue.goal, _ARRIVED)
             return
-        verb = "aborted" if outcome.status == GoalStatus.STATUS_ABORTED else "cancelled"
-        code = getattr(outcome.result, "error_code", 0)
-        cause = (
-            f"{f' with code {code}' if code else ''}. {getattr(outcome.result, 'error_msg', '')}"
-        )
-        self._node.status.set_controller_trouble(f"The controller {verb} the path{cause}".strip())
+        self._node.status.set_controller_trouble(_describe_failure(outcome))
         self._cancel_running()
 
     def _stop(self, trouble: str) -> None:
@@ -126,3 +121,10 @@ class Controller:
         self._unanswered -= 1
         if not (self._unanswered or self._running):
             self._stopped.set()
+
+
+def _describe_failure(outcome: Any) -> str:
+    verb = "aborted" if outcome.status == GoalStatus.STATUS_ABORTED else "cancelled"
+    code, cause = getattr(outcome.result, "error_code", 0), getattr(outcome.result, "error_msg", "")
+    with_code = f" with code {code}" if code else ""
+    return f"The controller {verb} the path{with_code}. {cause}".strip()

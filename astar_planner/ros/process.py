@@ -12,6 +12,7 @@ from typing import Any
 
 # How long a thread may keep the interpreter from a callback. Python's own 5 ms is too long.
 _SWITCH_SECONDS = 0.0005
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
 def run(make_node: Callable[[], Any]) -> None:
@@ -20,7 +21,7 @@ def run(make_node: Callable[[], Any]) -> None:
     If the node has a `wind_down` method, it is called while messages still flow.
     """
     signals: SimpleQueue[int] = SimpleQueue()
-    for number in (signal.SIGINT, signal.SIGTERM):
+    for number in _STOP_SIGNALS:
         signal.signal(number, lambda number, _: signals.put(number))
     sys.setswitchinterval(_SWITCH_SECONDS)
     gc.disable()
@@ -43,6 +44,8 @@ def run(make_node: Callable[[], Any]) -> None:
     executor.add_node(node)
     stop_spinning = spin_in_background(executor, node.get_logger())
     signals.get()
+    for number in _STOP_SIGNALS:  # Under `ros2 launch`, one Ctrl-C arrives twice.
+        signal.signal(number, signal.SIG_IGN)
     if hasattr(node, "wind_down"):
         node.wind_down()
     stop_spinning()

@@ -5,7 +5,7 @@ import threading
 
 import numpy as np
 import pytest
-from ros_harness import wait_for
+from ros_harness import result, wait_for
 
 # isort: split
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
@@ -27,10 +27,11 @@ FAR_GOAL = (1.0, 99.0, 0.0)
 @pytest.fixture
 def held_up(monkeypatch):
     """Hold the worker inside one of the planner's methods, as a huge map would."""
-    entered, release = threading.Event(), threading.Event()
+    releases = []
 
     def hold(planner, method):
-        original = getattr(planner, method)
+        original, entered, release = getattr(planner, method), threading.Event(), threading.Event()
+        releases.append(release)
 
         def slow(*arguments, **options):
             entered.set()
@@ -41,7 +42,8 @@ def held_up(monkeypatch):
         return entered, release
 
     yield hold
-    release.set()
+    for release in releases:
+        release.set()
 
 
 def workers_planner(rig):
@@ -142,11 +144,36 @@ def test_a_path_found_on_an_old_map_does_not_go_out(rig, held_up):
     entered, release = held_up(workers_planner(rig), "plan")
     rig.send_goal(*GOAL)
     wait_for(entered.is_set)
-    version = rig.planner.inputs.version
-    rig.send_map(room(PILLAR))
-    wait_for(lambda: rig.planner.inputs.version > version)
+    rig.change_map(room(PILLAR))
     release.set()
     assert is_detour(rig.next_path(lambda path: len(path) and path[-1, 0] > 9))
+
+
+def test_nor_does_one_that_a_map_blocks_while_the_map_before_is_being_taken_in(rig, held_up):
+    rig.start_driving(room(), goal=(2.0, 5.0, 0.0))
+    planner = workers_planner(rig)
+    (searching, end_search), (taking_in, end_intake) = (
+        held_up(planner, method) for method in ("plan", "set_map")
+    )
+    rig.send_goal(*GOAL)
+    wait_for(searching.is_set)
+    rig.change_map(room(np.s_[0, 0]))
+    end_search.set()
+    wait_for(taking_in.is_set)
+    rig.change_map(room(PILLAR))
+    end_intake.set()
+    assert is_detour(rig.next_path(lambda path: len(path) and path[-1, 0] > 9))
+
+
+def test_nor_is_one_given_as_a_reply(rig, held_up):
+    rig.start_with(room())
+    entered, release = held_up(workers_planner(rig), "plan_aside")
+    call = GetPlan.Request(start=rig.stamped(*START), goal=rig.stamped(*GOAL))
+    reply = rig.on_executor(rig.client(GetPlan, "get_plan").call_async, call)
+    wait_for(entered.is_set)
+    rig.change_map(room(PILLAR))
+    release.set()
+    assert is_detour(poses_of(result(reply).plan))
 
 
 def test_a_repair_that_overruns_its_deadline_stops_the_robot_and_then_finishes(rig):
@@ -192,11 +219,11 @@ def test_status_diagnostics_and_the_grids_for_rviz(rig):
 
 def test_idle_time_builds_landmarks(rig):
     rig.start_driving(serpentine(200), deadline=0)
-    wait_for(lambda: rig.planner.worker.call(_is_prepared, urgent=False).result())
 
+    def is_prepared(bench):
+        return bench.preparation.due == np.inf and bench.planner.prepare(stop=lambda: True)
 
-def _is_prepared(bench):
-    return bench.planner.prepare(stop=lambda: True)
+    wait_for(lambda: rig.planner.worker.call(is_prepared, urgent=False).result())
 
 
 def test_the_lifecycle(rig):

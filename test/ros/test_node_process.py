@@ -61,7 +61,8 @@ def test_a_whole_run_through_the_topics_alone(rig, tmp_path):
     rig.send_map(room())
     rig.next_path(is_straight)
 
-    assert process.stop() == 0
+    wait_for(lambda: process.popen.send_signal(signal.SIGINT) or process.popen.poll() is not None)
+    assert process.popen.returncode == 0
     rig.next_empty_path()
     assert "Traceback" not in process.output
     assert "Refused a map" in process.output
