@@ -3,7 +3,7 @@
 #   make demo [MAP=map.yaml]   the planner node drives a simulated robot; writes demo.gif
 #   make test [ROS=kilted]     the linter, the type checker and all tests
 #   make coverage              line coverage outside ros/, with the JIT off
-#   make bench                 the benchmarks, beside other planners
+#   make bench [ROWS=plans]    the benchmarks, or only some, beside other planners
 #   make soak [MINUTES=10]     the node under a long stream of changes and bad input
 
 PYTHON ?= python3
@@ -15,6 +15,7 @@ SOURCED := $(wildcard $(addsuffix /rclpy,$(subst :, ,$(PYTHONPATH))))
 VENV := .venv-$(if $(SOURCED),sourced-$(ROS_DISTRO),$(ROS))
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c $(VENV)/pins.txt
+WITH_TEST_HELPERS := PYTHONPATH="test:$(PYTHONPATH)" $(BIN)/python
 
 .PHONY: demo test lint coverage bench soak clean
 
@@ -37,10 +38,11 @@ coverage: $(VENV)/.extra-dev
 	$(BIN)/python -m coverage report
 
 bench: $(VENV)/.extra-bench $(VENV)/.interfaces
-	$(BIN)/python -m benchmarks
+	$(WITH_TEST_HELPERS) -m benchmarks $(ROWS)
+	$(if $(ROWS),,$(WITH_TEST_HELPERS) -m benchmarks.ros_rows)
 
 soak: $(VENV)/.interfaces
-	PYTHONPATH="test:$$PYTHONPATH" $(BIN)/python -m soak --minutes $(MINUTES)
+	$(WITH_TEST_HELPERS) -m soak --minutes $(MINUTES)
 
 clean:
 	rm -rf .venv-* demo.gif bench.png
