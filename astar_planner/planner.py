@@ -106,7 +106,7 @@ class Planner:
     def plan(self, start: Any, goal: Any, *, stop: Stop | None = None) -> Plan:
         """Plan from (x, y) or (x, y, yaw) to the same. The same goal again repairs or carries on.
 
-        Once `stop()` is true the answer is `CANCELLED`, and the work is kept.
+        A search that finds `stop()` true answers `CANCELLED`, and keeps its work.
         """
         plan = self._plan(_ACTIVE, start, goal, stop)
         cut_short = plan.status in (Status.TIMEOUT, Status.CANCELLED)
@@ -128,8 +128,7 @@ class Planner:
 
     def path_cost(self, poses: ArrayLike) -> float:
         """Return what driving along `poses` costs on today's map, in metres."""
-        costmap = self._map
-        points = np.clip(self._points(poses), 0, costmap.grid.data.shape)
+        costmap, points = self._map, self._points(poses)
         return polyline_cost(costmap.terrain, points, costmap.heaviest) * costmap.grid.resolution
 
     def cell_costs(self, poses: ArrayLike) -> NDArray[np.uint8]:
@@ -163,7 +162,7 @@ class Planner:
         costmap, guides, settings = self._map, self._guides, self._settings
         start = located(start_pose, costmap, "start", Status.START_OUTSIDE_MAP)
         asked = located(goal_pose, costmap, "goal", Status.GOAL_OUTSIDE_MAP)
-        way = lead_out(start, costmap, settings, clock)
+        way = lead_out(start, costmap, settings)
         goal = reachable_goal(asked, way[-1], costmap, guides, settings, clock)
         if settings.heuristic == "landmarks":
             self.prepare(clock.stop_at(_SHARE_FOR_LANDMARKS))

@@ -5,13 +5,13 @@ from math import floor, sqrt
 import numpy as np
 
 from astar_planner.jit import helper, inlined, kernel
-from astar_planner.maps.terrain import OBSTACLE, Point, Terrain, span
+from astar_planner.maps.terrain import OBSTACLE, Point, Terrain, centre_of, span
 
 
 @kernel
 def cell_clearance(terrain: Terrain, row: int, col: int, limit: float) -> float:
     """The cost model's d: from a cell's centre to the nearest obstacle, or `limit` if less."""
-    return point_clearance(terrain, (row + 0.5, col + 0.5), limit)
+    return point_clearance(terrain, centre_of((row, col)), limit)
 
 
 @helper

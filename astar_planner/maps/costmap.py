@@ -41,6 +41,8 @@ class Costmap:
         new = checked_shape(values, name)
         if new.dtype != np.int8:
             new = checked_values(new, name).astype(np.int8)
+        if np.may_share_memory(new, self._values):  # A view of `grid` would change as it is read.
+            new = new.copy()
         top, left = _whole_number(row, "row"), _whole_number(col, "col")
         (height, width), (rows, cols) = new.shape, self._values.shape
         if not (0 <= top <= rows - height and 0 <= left <= cols - width):

@@ -1,6 +1,6 @@
 """Lay a keepout mask, of any size, resolution and origin, over a map."""
 
-from math import ceil, floor
+from math import ceil, floor, hypot
 
 import numpy as np
 from numpy.typing import NDArray
@@ -48,8 +48,9 @@ def _spread(
     threshold: int,
     result: NDArray[np.int8],
 ) -> None:
-    # Half the side of the upright box round one mask cell, which may be turned.
-    half = (abs(down[0]) + abs(across[0])) / 2 - slack
+    # Two squares overlap unless a side of either one separates them.
+    side, slant = hypot(down[0], down[1]), abs(down[0]) + abs(across[0])
+    half, apart = slant / 2 - slack, side * (side / 2 - slack) + slant / 2
     for i in range(mask.shape[0]):
         for j in range(mask.shape[1]):
             if mask[i, j] <= 0:
@@ -59,4 +60,7 @@ def _spread(
             col = corner[1] + (i + 0.5) * down[1] + (j + 0.5) * across[1]
             for r in range(max(floor(row - half), 0), min(ceil(row + half), result.shape[0])):
                 for c in range(max(floor(col - half), 0), min(ceil(col + half), result.shape[1])):
-                    result[r, c] = max(result[r, c], value)
+                    dr, dc = r + 0.5 - row, c + 0.5 - col
+                    offsets = dr * down[0] + dc * down[1], dr * across[0] + dc * across[1]
+                    if max(abs(offsets[0]), abs(offsets[1])) < apart:
+                        result[r, c] = max(result[r, c], value)

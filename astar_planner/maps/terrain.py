@@ -89,11 +89,15 @@ def reach_of(boxes: list[Box], margin: int, terrain: Terrain) -> list[Box]:
     return [whole(terrain)] if overlapping else grown
 
 
+def centre(cell: Cell) -> Point:
+    return cell[0] + 0.5, cell[1] + 0.5
+
+
 def _index(terrain: Terrain, row: int, col: int) -> int:
     return (row + 1) * (terrain.cols + 2) + col + 1
 
 
-index_of = inlined(_index)
+centre_of, index_of = inlined(centre), inlined(_index)
 
 
 @inlined

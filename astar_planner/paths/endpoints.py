@@ -5,7 +5,15 @@ from typing import NamedTuple
 
 from astar_planner.maps.cost_model import MICROMETRE
 from astar_planner.maps.costmap import Costmap
-from astar_planner.maps.terrain import BLOCKED, FORBIDDEN_UNKNOWN, OBSTACLE, Cell, Point, around
+from astar_planner.maps.terrain import (
+    BLOCKED,
+    FORBIDDEN_UNKNOWN,
+    OBSTACLE,
+    Cell,
+    Point,
+    around,
+    centre,
+)
 from astar_planner.paths.validity import rules_for
 from astar_planner.paths.way_out import way_out
 from astar_planner.plan import NoPlan, Status
@@ -35,15 +43,15 @@ def located(pose: Pose, costmap: Costmap, name: str, outside: Status) -> Endpoin
     return end
 
 
-def lead_out(start: Endpoint, costmap: Costmap, settings: Settings, clock: Clock) -> list[Cell]:
+def lead_out(start: Endpoint, costmap: Costmap, settings: Settings) -> list[Cell]:
     """Return the cells from the start's own to a passable one: most often just its own."""
     weight = costmap.terrain.weight(start.cell)
     if weight < BLOCKED:
         return [start.cell]
     rules = rules_for(costmap, settings)
-    if weight != OBSTACLE and (way := way_out(rules, start.cell, settings.connectivity, clock)):
+    if weight != OBSTACLE and (way := way_out(rules, start.cell, settings.connectivity)):
         return way
-    limit = f", with no way out within {rules.way_out * costmap.grid.resolution:.2f} m"
+    limit = f", with no way out within {rules.longest_way_out * costmap.grid.resolution:.2f} m"
     cause = _cause(weight, settings) + ("" if weight == OBSTACLE else limit)
     raise NoPlan(Status.START_OCCUPIED, f"The start {start} is {cause}.")
 
@@ -67,8 +75,8 @@ def reachable_goal(
         cell = regions.nearest(goal.point, within, regions.label(start))
         if cell is None:
             raise NoPlan(Status.NO_PATH, f"{problem} can be reached.")
-    centre = (cell[0] + 0.5, cell[1] + 0.5)
-    return Endpoint((*costmap.grid.to_world(*centre), goal.pose[2]), centre, cell)
+    point = centre(cell)
+    return Endpoint((*costmap.grid.to_world(*point), goal.pose[2]), point, cell)
 
 
 def _cause(weight: int, settings: Settings) -> str:

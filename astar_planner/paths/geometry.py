@@ -33,11 +33,6 @@ def cell_under(point: Point) -> Cell:
 
 
 @inlined
-def centre_of(cell: Cell) -> Point:
-    return cell[0] + 0.5, cell[1] + 0.5
-
-
-@inlined
 def between(a: Point, b: Point, share: float) -> Point:
     return a[0] + share * (b[0] - a[0]), a[1] + share * (b[1] - a[1])
 

@@ -1,6 +1,6 @@
 """What a straight line costs, by the cells under it."""
 
-from math import ceil
+from math import ceil, inf
 
 from astar_planner.jit import inlined, kernel
 from astar_planner.maps.terrain import UNIT, Point, Terrain, weight_at
@@ -31,7 +31,10 @@ def line_weights(terrain: Terrain, a: Point, b: Point, ceiling: int) -> tuple[fl
 
 @kernel
 def polyline_cost(terrain: Terrain, line: Polyline, heaviest: int) -> float:
-    """In cells. Blocked cells count at `heaviest`, as on a way out."""
+    """In cells; infinite off the map. A segment through blocked cells counts at `heaviest`."""
+    for i in range(len(line)):
+        if not (0 <= line[i, 0] < terrain.rows and 0 <= line[i, 1] < terrain.cols):
+            return inf
     total = 0.0
     for i in range(1, len(line)):
         a, b = point_in(line, i - 1), point_in(line, i)

@@ -1,6 +1,6 @@
 """The sentence that goes with a search's result."""
 
-from math import dist
+from math import ceil, dist
 
 from astar_planner.maps.terrain import Cell
 from astar_planner.paths.endpoints import Endpoint
@@ -11,7 +11,8 @@ from astar_planner.settings import Settings
 def path_message(
     length: float, bound: float, way: list[Cell], asked: Endpoint, goal: Endpoint, resolution: float
 ) -> str:
-    quality = "optimal" if bound == 1 else f"at most {bound:.3g} times the optimal cost"
+    at_most = ceil(round(100 * bound, 6)) / 100
+    quality = "optimal" if bound == 1 else f"at most {at_most:g} times the optimal cost"
     message = f"Found a path of {length:.2f} m, {quality}"
     if len(way) > 1:
         out = length_of(way) * resolution

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from astar_planner.jit import kernel
 from astar_planner.maps.cost_model import MICROMETRE
 from astar_planner.maps.costmap import Costmap
-from astar_planner.maps.terrain import Cell, Point
+from astar_planner.maps.terrain import Cell, Point, centre, centre_of
 from astar_planner.paths.endpoints import Endpoint
 from astar_planner.paths.geometry import Polyline, append, goes_straight_on, point_in
 from astar_planner.paths.resampling import Poses, resampled
@@ -28,7 +28,7 @@ def poses_along(
     """Return the poses along `way` out and then `cells`, and their length in metres."""
     # A wider margin than the judge's, so that rounding never turns a built path invalid.
     rules, led_out = rules_for(costmap, settings, MICROMETRE / 2), len(way) > 1
-    ends = Ends((way[-1][0] + 0.5, way[-1][1] + 0.5) if led_out else start.point, goal.point)
+    ends = Ends(centre(way[-1]) if led_out else start.point, goal.point)
     path = np.empty((len(cells) + 2, 2))
     _through_centres(cells, *ends, path)
     if settings.smooth:
@@ -68,7 +68,7 @@ def _with_way_out(rules: Rules, start: Point, way: list[Cell], rest: Polyline) -
 def _through_centres(cells: NDArray[np.int64], start: Point, goal: Point, path: Polyline) -> None:
     path[0, 0], path[0, 1] = start
     for i in range(len(cells)):
-        path[i + 1, 0], path[i + 1, 1] = cells[i, 0] + 0.5, cells[i, 1] + 0.5
+        path[i + 1, 0], path[i + 1, 1] = centre_of((cells[i, 0], cells[i, 1]))
     path[-1, 0], path[-1, 1] = goal
 
 

@@ -16,11 +16,12 @@ from astar_planner.maps.terrain import (
     Cell,
     Point,
     Terrain,
+    centre_of,
     index_of,
     weight_at,
     weight_of,
 )
-from astar_planner.paths.geometry import between, cell_under, centre_of, distance, point_in
+from astar_planner.paths.geometry import between, cell_under, distance, point_in
 from astar_planner.settings import Settings
 
 VALID = -1
@@ -37,8 +38,7 @@ class Rules(NamedTuple):
     """Nearer than this is touching."""
     grace: float
     """An end may lie on a blocked cell's edge, so this much of the path may touch it."""
-    way_out: float
-    """The longest way out of blocked cells."""
+    longest_way_out: float
     horizon: float
     """Along a way out, obstacles farther than this are of no account."""
 
@@ -172,7 +172,7 @@ def _follow_way_out(rules: Rules, points: NDArray[np.float64]) -> tuple[int, Poi
         travelled, a = travelled + distance(a, edge), edge
         beyond = _cell_beyond(edge, b, cell)
         # The way is planned between centres, and the robot may stand off its cell's centre.
-        too_long = travelled > rules.way_out + 0.25
+        too_long = travelled > rules.longest_way_out + 0.25
         if (
             too_long
             or not _on_map(terrain, centre_of(beyond))
@@ -203,9 +203,11 @@ def _cell_beyond(edge: Point, b: Point, cell: Cell) -> Cell:
 
 @inlined
 def _crosses(edge: float, target: float, line: int) -> int:
-    if target > line + 1 + _ROUNDING and edge > line + 1 - 10 * _ROUNDING:
-        return 1
-    return -1 if target < line - _ROUNDING and edge < line + 10 * _ROUNDING else 0
+    if abs(target - line - 0.5) <= 0.5 + _ROUNDING:  # As `_is_in` rounds it.
+        return 0
+    if target > line + 0.5:
+        return 1 if edge > line + 1 - 10 * _ROUNDING else 0
+    return -1 if edge < line + 10 * _ROUNDING else 0
 
 
 @inlined

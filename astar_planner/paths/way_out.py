@@ -6,9 +6,8 @@ from heapq import heappop, heappush
 from math import ceil, dist
 
 from astar_planner.maps.clearance import cell_clearance
-from astar_planner.maps.terrain import BLOCKED, FORBIDDEN_UNKNOWN, Cell, around, whole
+from astar_planner.maps.terrain import BLOCKED, FORBIDDEN_UNKNOWN, Cell, around, centre, whole
 from astar_planner.paths.validity import Rules, cuts_corner
-from astar_planner.search.clock import Clock
 from astar_planner.search.moves import COL_STEP, ROW_STEP
 from astar_planner.search.regions import Regions
 
@@ -16,17 +15,18 @@ _STEPS = list(zip(ROW_STEP.tolist(), COL_STEP.tolist(), strict=True))
 # A step creeps if clearance stays level where it could rise. A few get round a speck; many could
 # follow a wall to a door that is too narrow.
 _MOST_CREEPS = 3
-_CELLS_PER_SLICE = 64
+# Steps on the grid are up to this much longer than the straight line.
+_DIRECTNESS = 1.09
 
 
-def way_out(rules: Rules, start: Cell, connectivity: int, clock: Clock) -> list[Cell] | None:
+def way_out(rules: Rules, start: Cell, connectivity: int) -> list[Cell] | None:
     """Return the cells of a short way from `start` to a passable cell.
 
     It takes no account of the goal: a way chosen for the goal could squeeze through a gap.
     """
-    terrain, longest = rules.terrain, rules.way_out + 1e-6
+    terrain, longest = rules.terrain, rules.longest_way_out + 1e-6
     nearby = Regions(terrain, around(start, ceil(longest), terrain)).finished()
-    target = nearby.nearest((start[0] + 0.5, start[1] + 0.5), longest)
+    target = nearby.nearest(centre(start), longest)
     if target is None:
         return None
 
@@ -61,21 +61,16 @@ def way_out(rules: Rules, start: Cell, connectivity: int, clock: Clock) -> list[
         if way[-1] in seen:
             continue
         seen.add(way[-1])
-        if len(seen) % _CELLS_PER_SLICE == 0:
-            clock.next_slice()
         for to, creeping in steps_from(way[-1]):
             longer = length + dist(way[-1], to)
             if longer <= longest and creeps + creeping <= _MOST_CREEPS:
-                to_go = 0.0 if is_free(to) else _octile(to, target)
-                heappush(frontier, (longer + 1.001 * to_go, longer, creeps + creeping, [*way, to]))
+                to_go = 0.0 if is_free(to) else dist(to, target)
+                heappush(
+                    frontier, (longer + _DIRECTNESS * to_go, longer, creeps + creeping, [*way, to])
+                )
     return None
 
 
 def length_of(way: list[Cell]) -> float:
     """In cells."""
     return sum(map(dist, way, way[1:]))
-
-
-def _octile(cell: Cell, other: Cell) -> float:
-    rows, cols = abs(cell[0] - other[0]), abs(cell[1] - other[1])
-    return max(rows, cols) + (2**0.5 - 1) * min(rows, cols)

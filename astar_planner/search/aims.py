@@ -1,5 +1,7 @@
 """Turn the settings into an `Aim` for the search loop."""
 
+from math import inf
+
 from astar_planner.maps.terrain import Cell
 from astar_planner.search.astar import OPTIMAL, OPTIMAL_WITH_LANDMARKS, Aim, Order
 from astar_planner.search.guides import Guides
@@ -13,6 +15,8 @@ from astar_planner.search.heuristics import (
 )
 from astar_planner.search.moves import STRAIGHT
 from astar_planner.settings import Settings
+
+_WHOLE = 1 << WEIGHT_BITS
 
 
 def uses_landmarks(settings: Settings) -> bool:
@@ -37,8 +41,15 @@ def _order(plain: Order, algorithm: str, weight: float, overestimate: float, sta
         return plain._replace(g_factor=0, stamp=stamp)
     # Cells leave the queue out of order by up to a bucket's width, plus the rounding of h.
     # ARA*'s bound survives that only if the weight's slack over one step absorbs it.
-    inflation, h_factor = weight * overestimate, int(weight * (1 << WEIGHT_BITS))
+    inflation = weight * overestimate
     slack = int((inflation - 1) * STRAIGHT - 2 * inflation)
     if algorithm == "astar" and slack >= 2 << plain.bucket_bits:
-        return Order(1, h_factor, slack.bit_length() - 2, stamp)
-    return Order(1, h_factor, plain.bucket_bits, 0)
+        return Order(1, int(weight * _WHOLE), slack.bit_length() - 2, stamp)
+    # Inflating h while reopening cells is slower than an optimal search, which meets any bound.
+    return plain if overestimate == 1 else plain._replace(h_factor=int(_WHOLE / overestimate))
+
+
+def promised_bound(aim: Aim) -> float:
+    """What a finished pass proves."""
+    inflation = aim.order.h_factor / _WHOLE * aim.heuristic.metric.overestimate(aim.diagonals)
+    return max(inflation, 1.0) if aim.order.g_factor else inf

@@ -14,7 +14,7 @@ from astar_planner.maps.costmap import Costmap
 from astar_planner.maps.terrain import Box, Cell
 from astar_planner.plan import NoPlan, Status
 from astar_planner.search import tree as trees
-from astar_planner.search.aims import aim_for
+from astar_planner.search.aims import aim_for, promised_bound
 from astar_planner.search.astar import OUT_OF_ROOM
 from astar_planner.search.clock import Clock
 from astar_planner.search.dstar_lite import TOO_LARGE, Repair
@@ -129,13 +129,13 @@ class Search:
         overestimate = current.aim.heuristic.metric.overestimate(current.aim.diagonals)
         self._least_possible = max(self._least_possible, current.least_estimate / overestimate)
         if current.finished:
-            self._finish_pass(overestimate)
+            self._finish_pass(promised_bound(current.aim))
         return work
 
     def _should_hurry(self) -> bool:
-        weighted = self.settings.algorithm in ("astar", "jps")
-        no_path = trees.cost_to_goal(self.tree, self._terrain.flat_index(self._start)) is None
-        return weighted and no_path and self._weight < _HURRIED_WEIGHT
+        if self.settings.algorithm != "astar" or self._weight >= _HURRIED_WEIGHT:
+            return False
+        return trees.cost_to_goal(self.tree, self._terrain.flat_index(self._start)) is None
 
     def _new_pass(self) -> Pass:
         stamp = (self._stamps + 1) << trees.PASS_SHIFT
@@ -143,10 +143,8 @@ class Search:
         self._stamps += aim.order.stamp != 0
         return Pass(self.tree, self._terrain, aim)
 
-    def _finish_pass(self, overestimate: float) -> None:
-        asked, algorithm = self.settings.weight, self.settings.algorithm
-        if algorithm != "greedy":
-            self._proven_weight = 1.0 if algorithm == "dijkstra" else self._weight * overestimate
+    def _finish_pass(self, proven: float) -> None:
+        asked, self._proven_weight = self.settings.weight, proven
         self.finished = self._weight == asked or self._cost is None
         interim = not self.finished and self._weight > _INTERIM_WEIGHT > asked
         self._weight, self._pass = _INTERIM_WEIGHT if interim else asked, None

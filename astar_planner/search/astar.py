@@ -113,7 +113,7 @@ def _drain_bucket(tree: Tree, terrain: Terrain, aim: Aim, ties_from: int, budget
             continue
         row, col = cell_of(terrain, cell)
         here = _Place(cell, row, col, cost_of(tree, cell), weight_of(terrain, cell))
-        if stamp and word & PASS_MASK == stamp:
+        if _closed_in_pass(tree, cell, stamp):
             continue
         if ties_from != INFINITE and _key(aim, cell, row, col, here.g) >= ties_from:
             continue
@@ -173,16 +173,20 @@ def _open(
     tree: Tree, terrain: Terrain, aim: Aim, parent: _Place, direction: int, steps: int, g: int
 ) -> None:
     """Open the cell that lies `steps` from `parent` in `direction`, at cost `g`."""
-    cell, stamp, closed_by = parent.cell + steps * offset(terrain, direction), aim.order.stamp, 0
-    if stamp and is_reached(tree, cell):
-        closed_by = signed(tree.words[unsigned(cell)] & PASS_MASK)
-    already_waits = stamp != 0 and closed_by == stamp and is_open(tree, cell)
-    attach(tree, cell, g, direction, closed_by | OPEN)
+    cell, stamp = parent.cell + steps * offset(terrain, direction), aim.order.stamp
+    waits = _closed_in_pass(tree, cell, stamp) and is_reached(tree, cell)
+    already_waits = waits and is_open(tree, cell)
+    attach(tree, cell, g, direction, (stamp if waits else 0) | OPEN)
     if not already_waits:
         row = parent.row + steps * ROW_STEP[unsigned(direction)]
         col = parent.col + steps * COL_STEP[unsigned(direction)]
         key = _key(aim, cell, row, col, g)
         queue.file(tree.queue, queue.add(tree.queue, cell), key, aim.order.bucket_bits)
+
+
+@inlined
+def _closed_in_pass(tree: Tree, cell: int, stamp: int) -> bool:
+    return stamp != 0 and bool(tree.words[unsigned(cell)] & PASS_MASK == stamp)
 
 
 @inlined
@@ -220,7 +224,9 @@ def sort(tree: Tree, terrain: Terrain, aim: Aim, budget: int) -> int:
                     open_list, key if state["centre"] == INFINITE else state["centre"], bits
                 )
             open_list.pool[unsigned(kept)]["cell"] = cell
-            queue.file(open_list, kept, key, bits)
+            # A cell that waits for the next pass must not draw the window back to its key.
+            if not _closed_in_pass(tree, cell, aim.order.stamp):
+                queue.file(open_list, kept, key, bits)
             kept, least = kept + 1, min(least, g + h)
     state["sorted"], state["kept"], state["least"] = end, kept, least
     if end < open_list.state["used"]:

@@ -71,6 +71,8 @@ def _clear_box(
 
     Cells never reached count too, as a way may have opened through them.
     """
+    if not _touches_tree(tree, terrain, box):
+        return True
     if progress["size"] + 2 * (box.bottom - box.top + box.right - box.left) > progress["limit"]:
         return False
     for row in range(box.top, box.bottom):
@@ -101,6 +103,17 @@ def _cut_branches(
             tree.state["expansions"] = max(tree.state["expansions"] - progress["size"], 0)
             return DONE
     return OUT_OF_BUDGET
+
+
+@inlined
+def _touches_tree(tree: Tree, terrain: Terrain, box: Box) -> bool:
+    for row in range(box.top - 1, box.bottom + 1):
+        for cell in range(
+            index_of(terrain, row, box.left - 1), index_of(terrain, row, box.right + 1)
+        ):
+            if is_reached(tree, cell):
+                return True
+    return False
 
 
 @inlined

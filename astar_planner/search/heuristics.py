@@ -1,4 +1,4 @@
-"""Estimates of the cost between a cell and the robot, and the key that orders the open list."""
+"""Estimates of the cost between a cell and the robot."""
 
 from math import sqrt
 from typing import NamedTuple

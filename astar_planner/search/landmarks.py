@@ -51,7 +51,7 @@ class Landmarks:
         for box in boxes:
             _compare(self._terrain, self._built_on, box, self._tiles)
         self.admissible = bool(self._tiles.max() < _LOWER)
-        # Still safe, but so much has been added that new landmarks would guide far better.
+        # Still safe, but so much is costlier that new landmarks would guide far better.
         self.worn = int(np.count_nonzero(self._tiles)) > max(_WORN_SHARE * self._tiles.size, 16)
 
     def build(self, regions: Regions, diagonals: bool) -> Iterator[None]:

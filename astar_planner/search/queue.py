@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 
 from astar_planner.jit import inlined, record, signed, unsigned
 
-BUCKETS = 1 << 15
 NONE = 0
 """Ends a list. Entry 0 is never used."""
 INFINITE = 1 << 62
@@ -30,9 +29,10 @@ class Queue(NamedTuple):
     outside the window. used, free: the end of the pool, and its free list."""
 
 
-def new_queue(entries: int) -> Queue:
+def new_queue(cells: int) -> Queue:
+    """Larger maps get a wider window, as each move of it sorts a longer list."""
     state = record("base", "lowest", "highest", "outside", "used", "free")
-    return Queue(np.zeros(BUCKETS, np.uint32), np.empty(entries, _ENTRY), state)
+    return Queue(np.zeros(cells // 8 + 16384, np.uint32), np.empty(cells // 16 + 64, _ENTRY), state)
 
 
 def enlarged(queue: Queue) -> Queue:
@@ -52,8 +52,8 @@ def empty_buckets(queue: Queue, centre: int, width_bits: int) -> None:
     """Take every entry out of its bucket, and lay the window round the key `centre`."""
     state = queue.state
     queue.heads[state["lowest"] : state["highest"] + 1] = NONE
-    state["base"] = centre - (BUCKETS // 2 << width_bits)
-    state["lowest"], state["highest"], state["outside"] = BUCKETS, 0, INFINITE
+    state["base"] = centre - (len(queue.heads) // 2 << width_bits)
+    state["lowest"], state["highest"], state["outside"] = len(queue.heads), 0, INFINITE
 
 
 @inlined
@@ -75,7 +75,7 @@ def file(queue: Queue, entry: int, key: int, width_bits: int) -> None:
     state = queue.state
     bucket = (key - state["base"]) >> width_bits
     if not state["lowest"] <= bucket <= state["highest"]:
-        if not 0 <= bucket < BUCKETS:
+        if not 0 <= bucket < len(queue.heads):
             state["outside"] = min(state["outside"], key)
             return
         state["lowest"] = min(state["lowest"], bucket)

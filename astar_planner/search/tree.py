@@ -43,9 +43,7 @@ def new_tree(terrain: Terrain, heaviest: int) -> Tree:
     cells = len(terrain.weights)
     unreached = (terrain.rows * terrain.cols + 1) * (DIAGONAL * heaviest // UNIT + 1)
     state = record("expansions", "sorted", "kept", "centre", "least")
-    return Tree(
-        np.zeros(cells, np.int64), new_queue(cells // 16 + 64), -unreached, unreached, state
-    )
+    return Tree(np.zeros(cells, np.int64), new_queue(cells), -unreached, unreached, state)
 
 
 def planted(tree: Tree, *roots: int) -> Tree:

@@ -78,6 +78,7 @@ def test_costs_on_nav2s_scales():
     poses = [(col + 0.5, 0.5) for col in range(7)]
     assert planner.cell_costs(poses).tolist() == [0, 1, 252, 253, 254, 255, 254]
     assert planner.path_cost([(0.5, 0.5), (2.5, 0.5)]) == pytest.approx(3.0, abs=0.01)
+    assert planner.path_cost(poses) == np.inf
 
 
 def test_nothing_is_explored_before_the_first_plan():
@@ -86,3 +87,22 @@ def test_nothing_is_explored_before_the_first_plan():
     assert not planner.explored_grid().data.any()
     planner.plan((0.5, 0.5), (1.5, 0.5))
     assert planner.explored_grid().data.tolist() == [[100, 100, 0, 0]]
+
+
+def test_a_view_of_the_planners_own_map_is_read_before_it_is_overwritten():
+    planner, data = Planner(Settings(**PLAIN)), np.zeros((300, 3), np.int8)
+    data[:20] = 100
+    planner.set_map(Grid(data))
+    planner.set_map(Grid(np.flipud(planner.grid.data)))
+    np.testing.assert_array_equal(planner.grid.data, np.flipud(data))
+
+
+@pytest.mark.parametrize("yaw", [0.0, 0.3, np.pi / 4, 2.0])
+def test_a_turned_keepout_blocks_the_cells_that_it_overlaps_and_no_others(yaw):
+    planner, mask = Planner(Settings(**PLAIN)), Grid([[100]], 10.0, (20.3, 20.4, yaw))
+    planner.set_map(Grid(np.zeros((40, 40), np.int8), 1.0))
+    planner.set_keepout(mask)
+    x, y = mask.to_world(*np.meshgrid(*[np.linspace(0, 1, 2000)] * 2))
+    covered = np.zeros((40, 40), bool)
+    covered[y.astype(int), x.astype(int)] = True
+    np.testing.assert_array_equal(planner.cost_grid().data == 100, covered)

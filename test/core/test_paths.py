@@ -91,3 +91,8 @@ def test_smoothing_keeps_a_berth_that_cost_nothing():
     berth = oracle.clearance[tuple(plan.cells.T)].min()
     assert berth > 5
     assert oracle.point_clearance(oracle.samples(plan.poses)).min() > berth - 1
+
+
+def test_the_judge_returns_for_a_pose_a_hair_past_a_cells_edge():
+    planner = planner_on(["###" + "." * 9] * 12, robot_radius=2.0)
+    assert planner.first_invalid_pose([(4.5, 5.5), (5.0000001, 5.5), (8, 5.5)]) is None

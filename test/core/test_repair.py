@@ -123,3 +123,13 @@ def test_incremental_off_searches_anew(hall):
     planner.patch_map(0, 0, [[100]])
     plan = planner.plan(start, goal)
     assert (plan.status, plan.repaired) == (Status.OK, False)
+
+
+def test_changes_far_from_the_tree_leave_it_alone(hall):
+    planner, start, _ = hall
+    goal = (20.5, 100.5)
+    planner.plan(start, goal)
+    for i in range(60):
+        planner.patch_map(0, 100, np.full((60, 60), 10 + i % 2))
+    plan = planner.plan(start, goal)
+    assert (plan.repaired, plan.expansions) == (True, 0)

@@ -1,3 +1,4 @@
+import itertools
 import os
 
 import numpy as np
@@ -21,7 +22,7 @@ SEARCHES = {
     "barely weighted": ({"weight": 1.02}, 1.02),
     "weighted": ({"weight": 1.3}, 1.3),
     "weighted landmarks": ({"weight": 1.3, "heuristic": "landmarks"}, 1.3),
-    "weighted jps": ({"weight": 2.0, "algorithm": "jps"}, 2),
+    "weighted jps": ({"weight": 2.0, "algorithm": "jps", "heuristic": "manhattan"}, 1),
     "heavily weighted": ({"weight": 1000.0}, 1000),
     "greedy": ({"algorithm": "greedy"}, np.inf),
 }
@@ -151,3 +152,15 @@ def test_old_searches_never_leak_into_new_ones(monkeypatch):
     plans = [planner.plan((0.5 + i % 2, 0.5), goal) for i in range(8)]
     assert not all(plan.repaired for plan in plans[1:])
     assert all(plan.cost <= plan.bound * cost for plan in plans[::2])
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("weight", [1.1, 2.0])
+def test_cells_that_wait_for_the_next_pass_do_not_stall_this_one(weight):
+    data = np.random.default_rng(0).choice([0, 0, -1, 30], (30, 30)).repeat(10, 0).repeat(10, 1)
+    data[30::60, :-5] = data[60::60, 5:] = 100
+    planner = Planner(Settings(**PLAIN, cost_travel_multiplier=100, weight=weight))
+    planner.set_map(Grid(data, 1.0))
+    slices, ends = itertools.count(), ((0.5, 0.5), (299.5, 299.5))
+    plan = planner.plan(*ends, stop=lambda: next(slices) > 20_000)
+    assert_right_answer(Oracle(planner.grid, planner.settings), plan, *ends)
