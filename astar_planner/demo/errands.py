@@ -1,7 +1,7 @@
 """Places to drive between, on any map."""
 
-from itertools import pairwise
-from math import pi
+from itertools import combinations
+from math import dist, pi
 
 import numpy as np
 from scipy import ndimage
@@ -15,7 +15,8 @@ from astar_planner.settings import Settings
 
 _SPARE_WIDTH = 0.1  # Metres of room beyond the robot's radius, at each place and on the way.
 _GOOD_DRIVE = 35.0  # Metres: room for several surprises, yet soon over.
-_ERRANDS_TRIED = 60
+_PLACES, _ERRANDS_TRIED = 60, 20
+_USUAL_WINDING = 1.3  # A drive over the straight line between its ends.
 
 
 def floor_and_errand(map_file: str, robot_radius: float) -> tuple[Grid, Pose, Pose]:
@@ -44,7 +45,11 @@ def long_errand(floor: Grid, robot_radius: float) -> tuple[Pose, Pose]:
     planner = Planner(Settings(robot_radius=robot_radius, deadline=0.0))
     planner.set_map(floor)
 
-    def appeal(errand: tuple[Pose, Pose]) -> float:
-        return -abs(planner.plan(*errand).length - _GOOD_DRIVE)
-
-    return max(pairwise(open_places(floor, robot_radius, _ERRANDS_TRIED + 1)), key=appeal)
+    # On a large map most places are far apart, and planning between them all would be slow.
+    likely = sorted(
+        combinations(open_places(floor, robot_radius, _PLACES), 2),
+        key=lambda ends: abs(_USUAL_WINDING * dist(ends[0][:2], ends[1][:2]) - _GOOD_DRIVE),
+    )
+    return min(
+        likely[:_ERRANDS_TRIED], key=lambda ends: abs(planner.plan(*ends).length - _GOOD_DRIVE)
+    )
