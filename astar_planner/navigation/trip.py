@@ -53,6 +53,8 @@ class Trip:
                 where = f"Waypoint {number} of {self._count}: " if self._count > 1 else ""
                 return self._totalled(replace(leg, message=where + leg.message))
             self._legs.append(leg)
+            if self._centre_tight_waypoint(planner):
+                continue
             if sum(len(leg.poses) for leg in self._legs) > MAX_POSES:
                 raise ValueError(f"the path has more than the limit of {MAX_POSES:,} poses")
             if number == self._count:
@@ -62,6 +64,25 @@ class Trip:
                 return None
         message = f"No path was found within max_planning_time, {self._time_limit:g} s."
         return self._totalled(Plan(Status.TIMEOUT, message))
+
+    def _centre_tight_waypoint(self, planner: Planner) -> bool:
+        """A path may end too near a wall within its last cell, but not drive on through there.
+
+        If the last two legs do, drop them, move their waypoint to its cell's centre, and say so.
+        """
+        if len(self._legs) < 2:
+            return False
+        assert planner.grid is not None
+        index = len(self._legs) - 2
+        number, waypoint = self._stops[index]
+        row, col = self._legs[index].cells[-1].tolist()
+        centre = (*planner.grid.to_world(row + 0.5, col + 0.5), waypoint[2])
+        both = _joined(self._legs[index:])
+        if waypoint == centre or planner.first_invalid_pose(both.poses) is None:
+            return False
+        self._stops[index] = number, centre
+        del self._legs[index:]
+        return True
 
     def _is_late(self) -> bool:
         return 0 < self._time_limit < monotonic() - self._began

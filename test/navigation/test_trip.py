@@ -61,3 +61,12 @@ def test_a_stop_between_legs_loses_nothing():
 def test_a_trip_outlasts_the_deadline_but_not_its_own_limit(limit, status):
     planner = planner_on(serpentine(600), deadline=1e-5)
     assert finish(Trip(START, [(1.0, 59.0, 0.0)], limit), planner).status is status
+
+
+def test_a_waypoint_too_near_a_wall_to_drive_through_moves_within_its_cell():
+    planner, tight = planner_on(room(PILLAR)), (4.59, 3.02, 0.0)
+    assert planner.plan(START, tight).poses[-1, 0] == tight[0]
+    poses = finish(Trip(START, [tight, CORNER, GOAL], 0.0), planner).poses
+    assert planner.first_invalid_pose(poses) is None
+    assert np.hypot(*(poses[:, :2] - tight[:2]).T).min() < 0.071
+    assert (poses[:, :2] == CORNER[:2]).all(axis=1).any()
