@@ -5,12 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from astar_planner.maps.grid import Grid
-from astar_planner.navigation.route import Pose, Poses, distances_along
+from astar_planner.maps.nav2_scale import LETHAL, NO_INFORMATION
+from astar_planner.navigation.route import Pose, Poses, distances_along, nearest_on_steps
 from astar_planner.planner import Planner
 from astar_planner.settings import Settings
 
-LETHAL_COST, UNKNOWN_COST = 254, 255
-
+# A robot farther from a path than this is not following it, and has left none of it behind.
+_ON_THE_PATH_METRES = 1.0
 _CELLS_PER_PIECE = 200
 # The rules are laxer in a path's end cells, so each must lie well inside another piece.
 _OVERLAP_CELLS = 4
@@ -20,27 +21,34 @@ def invalid_poses_ahead(
     planner: Planner,
     poses: Poses,
     robot: Pose | None,
-    max_cost: int = LETHAL_COST,
+    max_cost: int = LETHAL,
     unknown_is_obstacle: bool = False,
 ) -> list[int]:
-    """Answer Nav2's IsPathValid: what lies behind the pose nearest the robot does not count."""
+    """Answer Nav2's IsPathValid: what lies behind the robot does not count."""
     assert planner.grid is not None
     if not len(poses):
         return [0]
-    first = 0 if robot is None else _nearest_pose(poses, robot, planner.grid.resolution)
-    ahead = poses[first:]
+    first, ahead = _part_ahead(poses, robot, planner.grid.resolution)
     costs = planner.cell_costs(ahead)
-    invalid = np.where(costs == UNKNOWN_COST, unknown_is_obstacle, costs >= max_cost)
+    invalid = np.where(costs == NO_INFORMATION, unknown_is_obstacle, costs >= max_cost)
     if (blocked := planner.first_invalid_pose(ahead)) is not None:
         invalid[blocked] = True
     return [first + int(index) for index in np.flatnonzero(invalid)]
 
 
-def _nearest_pose(poses: Poses, robot: Pose, slack: float) -> int:
-    """Where a path passes the robot twice, take the first time: the loop is still to come."""
-    distances = np.hypot(poses[:, 0] - robot[0], poses[:, 1] - robot[1])
-    turns_away = np.append(np.diff(distances) > 0, True)
-    return int(np.argmax(turns_away & (distances <= distances.min() + slack)))
+def _part_ahead(poses: Poses, robot: Pose | None, slack: float) -> tuple[int, Poses]:
+    """Return the last pose that the robot has passed, and the path from the robot's place on it."""
+    if robot is None or len(poses) == 1:
+        return 0, poses
+    shares, offsets = nearest_on_steps(poses, robot)
+    if offsets.min() > _ON_THE_PATH_METRES:
+        return 0, poses
+    # Where a path passes the robot twice, take the first time: the loop is still to come.
+    turns_away = np.append(np.diff(offsets) > 0, True)
+    step = int(np.argmax(turns_away & (offsets <= offsets.min() + slack)))
+    ahead = poses[step:].copy()
+    ahead[0] += shares[step] * (ahead[1] - ahead[0])
+    return step, ahead
 
 
 def is_blocked_on(grid: Grid, mask: Grid | None, settings: Settings, poses: Poses) -> bool:

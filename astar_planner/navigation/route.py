@@ -23,6 +23,16 @@ def distances_along(points: Poses) -> NDArray[np.float64]:
     return np.concatenate(([0.0], np.cumsum(np.hypot(steps[:, 0], steps[:, 1]))))
 
 
+def nearest_on_steps(points: Poses, robot: Pose) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """For each step between `points`: the share of it that lies behind the robot, and how far
+    the robot is from it.
+    """
+    steps, to_robot = np.diff(points[:, :2], axis=0), robot[:2] - points[:-1, :2]
+    lengths = np.maximum(np.hypot(*steps.T), SAME_PLACE)
+    shares = np.clip((to_robot * steps).sum(axis=1) / lengths**2, 0.0, 1.0)
+    return shares, np.hypot(*(to_robot - shares[:, None] * steps).T)
+
+
 class Route:
     """Keeps track of the robot along `poses`, which never change."""
 
@@ -47,14 +57,11 @@ class Route:
             return
         first, last = np.searchsorted(self._along, (self._progress - reach, self._progress + reach))
         first = min(max(int(first) - 1, 0), len(self.poses) - 2)
-        stretch = self.poses[first : last + 2, :2]
-        steps, to_robot = np.diff(stretch, axis=0), robot[:2] - stretch[:-1]
-        lengths = np.maximum(np.hypot(*steps.T), SAME_PLACE)
-        shares = np.clip((to_robot * steps).sum(axis=1) / lengths**2, 0.0, 1.0)
-        offsets = np.hypot(*(to_robot - shares[:, None] * steps).T)
+        shares, offsets = nearest_on_steps(self.poses[first : last + 2], robot)
         nearest = int(offsets.argmin())
         self.offset = float(offsets[nearest])
-        self._progress = float(self._along[first + nearest] + shares[nearest] * lengths[nearest])
+        behind, ahead = self._along[first + nearest : first + nearest + 2]
+        self._progress = float(behind + shares[nearest] * (ahead - behind))
 
     def ways_ahead(self, spacing: float) -> Iterator[Poses]:
         """Yield paths from the robot to the end, the smoothest first. Any may be blocked."""

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 from nav_msgs.srv import GetPlan
 from rclpy.callback_groups import ReentrantCallbackGroup
 
-from astar_planner.navigation.path_checks import LETHAL_COST, invalid_poses_ahead
+from astar_planner.maps.nav2_scale import LETHAL
+from astar_planner.navigation.path_checks import invalid_poses_ahead
 from astar_planner.navigation.report import Unavailable
 from astar_planner.navigation.route import NO_POSES, Poses
 from astar_planner.plan import Status
@@ -79,7 +80,7 @@ class Services:
             positions = positions @ matrix[:3, :3].T + matrix[:3, 3]
         with suppress(Unavailable):  # Then the whole path counts.
             robot = node.robot.locate(bench.frame, bench.planner.settings)
-        max_cost = getattr(call, "max_cost", LETHAL_COST)
+        max_cost = getattr(call, "max_cost", LETHAL)
         unknown_is_obstacle = getattr(call, "consider_unknown_as_obstacle", False)
         poses = positions[:, :2]
         return invalid_poses_ahead(bench.planner, poses, robot, max_cost, unknown_is_obstacle)

@@ -23,6 +23,13 @@ def test_only_what_lies_ahead_of_the_robot_counts():
     assert invalid_poses_ahead(planner, LINE[:0], START) == [0]
 
 
+def test_the_rest_of_a_long_step_counts_and_so_does_all_of_a_path_far_from_the_robot():
+    planner, one_step = planner_on(room(np.s_[25:36, 70])), LINE[[0, -1]]
+    assert invalid_poses_ahead(planner, one_step, (6.0, 3.0, 0.0)) == [1]
+    assert invalid_poses_ahead(planner, one_step, (8.0, 3.0, 0.0)) == []
+    assert invalid_poses_ahead(planner, LINE, (8.0, 5.5, 0.0))
+
+
 def test_a_path_that_comes_back_past_the_robot_is_checked_on_its_way_out():
     there_and_back = np.concatenate([LINE, LINE[::-1] + np.array((0, 0.02, 0))])
     assert invalid_poses_ahead(planner_on(room(PILLAR)), there_and_back, (2.0, 3.07, 0.0))
