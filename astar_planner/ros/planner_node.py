@@ -22,7 +22,7 @@ from astar_planner.ros.conversions import header_for, located
 from astar_planner.ros.inputs import Inputs
 from astar_planner.ros.outlet import Goal, Issue, Outlet
 from astar_planner.ros.parameters import declare_settings, watch_settings
-from astar_planner.ros.qos import NEWEST_OF_ANY_PUBLISHER, LatchedOrVolatile
+from astar_planner.ros.qos import NEWEST_OF_ANY_PUBLISHER, MapSubscription
 from astar_planner.ros.robot_pose import RobotPose
 from astar_planner.ros.services import Services
 from astar_planner.ros.status import StatusBoard
@@ -48,7 +48,7 @@ class PlannerNode(LifecycleNode):
         settings = declare_settings(self)
         self.is_active = False
         self._map_topic = self.resolve_topic_name("map")
-        self._map_subscriptions: list[LatchedOrVolatile] = []
+        self._map_subscriptions: list[MapSubscription] = []
         self._plan = self.create_publisher(Path, "plan", 10)
 
         self.status = StatusBoard(self)
@@ -105,7 +105,7 @@ class PlannerNode(LifecycleNode):
     def on_configure(self, _: Any) -> Any:
         def listen(kind: Any, topic: str, what: str, take: Any, depth: int = 1) -> None:
             callback = self.status.guarded(what, take)
-            self._map_subscriptions.append(LatchedOrVolatile(self, kind, topic, callback, depth))
+            self._map_subscriptions.append(MapSubscription(self, kind, topic, callback, depth))
 
         listen(OccupancyGrid, "keepout_mask", "a keepout mask", self._on_mask)
         listen(OccupancyGrid, "map", "a map", self._on_map)

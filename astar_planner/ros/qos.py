@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.qos import DurabilityPolicy, QoSPolicyKind, QoSProfile, ReliabilityPolicy
 from rclpy.subscription import SubscriptionEventCallbacks
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
@@ -15,12 +15,13 @@ NEWEST_OF_ANY_PUBLISHER = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST
 _LARGE_BYTES = 1_000_000
 
 
-class LatchedOrVolatile:
-    """Hears both kinds of reliable publisher, and passes each message on once, as bytes.
+class MapSubscription:
+    """Hears every kind of publisher, and passes each message on once, as bytes.
 
     A latched subscription does not match a volatile publisher, and a volatile one misses what was
     latched. So there is one of each, and a latched publisher's live messages reach both. That
     doubles the time that a large message takes, so then the volatile one goes until it is needed.
+    It is reliable unless a publisher is not: a large message seldom arrives as best effort.
     """
 
     def __init__(
@@ -35,20 +36,28 @@ class LatchedOrVolatile:
         self._latched = self._subscribe(
             lambda message: self._receive(message, self._latched_only, self._volatile_only),
             QoSProfile(depth=depth, durability=DurabilityPolicy.TRANSIENT_LOCAL),
-            event_callbacks=SubscriptionEventCallbacks(incompatible_qos=lambda _: self._open()),
+            event_callbacks=SubscriptionEventCallbacks(incompatible_qos=self._on_mismatch),
         )
-        self._open()
+        self._open(ReliabilityPolicy.RELIABLE)
 
     def destroy(self) -> None:
         self._close()
         self._node.destroy_subscription(self._latched)
 
-    def _open(self) -> None:
+    def _on_mismatch(self, event: Any) -> None:
+        if event.last_policy_kind == QoSPolicyKind.RELIABILITY:
+            self._open(ReliabilityPolicy.BEST_EFFORT)
+        else:
+            self._open(ReliabilityPolicy.RELIABLE)
+
+    def _open(self, reliability: Any) -> None:
+        if self._volatile is not None and self._volatile.qos_profile.reliability != reliability:
+            self._close()
         if self._volatile is None:
             self._latched_only.clear()
             self._volatile = self._subscribe(
                 lambda message: self._receive(message, self._volatile_only, self._latched_only),
-                self._depth,
+                QoSProfile(depth=self._depth, reliability=reliability),
             )
 
     def _close(self) -> None:
@@ -63,6 +72,8 @@ class LatchedOrVolatile:
             while others.popleft() != identity:
                 pass
         else:
+            # If the other's messages come this way after all, they are newer than this one.
+            others.clear()
             own.append(identity)
             self._callback(message)
         if len(message) > _LARGE_BYTES and self._volatile is not None and self._all_are_latched():
@@ -70,5 +81,5 @@ class LatchedOrVolatile:
 
     def _all_are_latched(self) -> bool:
         publishers = self._node.get_publishers_info_by_topic(self._latched.topic_name)
-        kinds = {publisher.qos_profile.durability for publisher in publishers}
-        return kinds == {DurabilityPolicy.TRANSIENT_LOCAL}
+        kinds = {(each.qos_profile.durability, each.qos_profile.reliability) for each in publishers}
+        return kinds == {(DurabilityPolicy.TRANSIENT_LOCAL, ReliabilityPolicy.RELIABLE)}

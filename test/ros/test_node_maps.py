@@ -12,6 +12,7 @@ from ros_harness import wait_for
 from floors import GOAL, PILLAR, START, WALL, is_detour, is_straight, room, room_with_door
 from nav_msgs.msg import OccupancyGrid
 from oracle import Oracle
+from rclpy.qos import qos_profile_sensor_data
 
 from astar_planner import Grid, Settings
 from astar_planner.ros.conversions import grid_message, poses_of
@@ -29,10 +30,26 @@ def test_a_map_that_was_latched_before_the_node_started(rig):
     assert is_detour(rig.next_path())
 
 
-def test_a_volatile_publisher(rig):
+@pytest.mark.parametrize("qos", [1, qos_profile_sensor_data], ids=["reliable", "best effort"])
+def test_a_volatile_publisher(rig, qos):
     rig.start_planner()
-    rig.publisher(OccupancyGrid, "map", qos=1)
+    rig.publisher(OccupancyGrid, "map", qos)
+    rig.keep_sending(lambda: rig.send_map(room(PILLAR)))
     assert is_detour(rig.drive(room(PILLAR)))
+
+
+def test_a_map_that_comes_again_after_another_is_no_duplicate(rig):
+    closed = grid_message(room(WALL), rig.header())
+    rig.send_map(closed)
+    rig.start_planner()
+    wait_for(lambda: rig.planner.inputs.frame)
+    volatile = rig.node.create_publisher(OccupancyGrid, "map", 1)
+    wait_for(volatile.get_subscription_count)
+    rig.send_initial_pose(*START)
+    rig.send_goal(*GOAL)
+    for message, state in [(grid_message(room(), rig.header()), "OK"), (closed, "NO_PATH")]:
+        volatile.publish(message)
+        rig.wait_for_state(state)
 
 
 def test_large_latched_maps_travel_once_and_a_volatile_publisher_is_still_heard(rig):
