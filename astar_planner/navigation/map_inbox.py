@@ -16,6 +16,8 @@ from astar_planner.maps.grid import Grid
 _OVERTAKING_SECONDS = 10.0
 _LAGGING_SECONDS = 1.0
 _PATCHES_REMEMBERED = 256
+# A planner that is farther behind than this catches up sooner on the whole map.
+_MOST_PATCHES_WAITING = 256
 
 
 class StampedGrid(NamedTuple):
@@ -61,7 +63,7 @@ class MapInbox:
         self._forget_old_patches()
         for _, patch in self._recent:
             if is_newer and 0 < whole.stamp < patch.stamp and not _misfit(patch, whole):
-                self._apply(patch, whole)
+                self._apply(patch)
 
     def put_patch(self, patch: Patch) -> None:
         """Raise `ValueError` for a patch that does not fit; it may yet fit a map on its way."""
@@ -74,7 +76,7 @@ class MapInbox:
             return  # The map was made after it, and already shows it.
         if misfit := _misfit(patch, self.newest):
             raise ValueError(misfit)
-        self._apply(patch, self.newest)
+        self._apply(patch)
 
     def forget_stamps(self) -> None:
         """After the clock jumps back, earlier stamps say nothing about order."""
@@ -87,21 +89,24 @@ class MapInbox:
         return changes
 
     def start_over(self) -> None:
-        """Make the next `take` give the whole map, for a new planner."""
+        """Make the next `take` give the whole map, with every patch in it."""
         self._changes, self._cells_are_own = MapChanges(self.newest), False
 
     def _forget_old_patches(self) -> None:
         while self._recent and self._clock() - self._recent[0][0] > _OVERTAKING_SECONDS:
             self._recent.popleft()
 
-    def _apply(self, patch: Patch, whole: StampedGrid) -> None:
-        if self.newest is None or not self._cells_are_own:
-            # The planner may be reading the cells that arrived.
-            self.newest, self._cells_are_own = whole._replace(grid=whole.grid.copy()), True
+    def _apply(self, patch: Patch) -> None:
+        assert self.newest is not None
+        if not self._cells_are_own:  # The planner may be reading the cells that arrived.
+            self.newest = self.newest._replace(grid=self.newest.grid.copy())
+            self._cells_are_own = True
         rows, cols = patch.values.shape
         cells = self.newest.grid.data
         cells[patch.row : patch.row + rows, patch.col : patch.col + cols] = patch.values
         self._changes.patches.append(patch)
+        if len(self._changes.patches) > _MOST_PATCHES_WAITING:
+            self.start_over()
 
 
 def _misfit(patch: Patch, whole: StampedGrid) -> str:

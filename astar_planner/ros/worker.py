@@ -25,6 +25,7 @@ _POLL_SECONDS = 0.05
 _TURN_SECONDS = 0.2
 """The longest that a search runs while other work waits. It resumes afterwards."""
 _RETRY_SECONDS = 1.0
+_MOST_REQUESTS_WAITING = 1000
 
 
 class Worker:
@@ -53,6 +54,10 @@ class Worker:
         self._woken.set()
 
     def submit(self, request: Request) -> None:
+        if len(self._requests) >= _MOST_REQUESTS_WAITING:
+            message = f"{_MOST_REQUESTS_WAITING:,} requests are waiting, which is the limit."
+            request.settle(Answer(Report(State.BAD_REQUEST, message)))
+            return
         self._requests.append(request)
         self.wake()
 

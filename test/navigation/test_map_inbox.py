@@ -76,3 +76,14 @@ def test_a_patch_that_does_not_fit_is_refused(bad, cause):
         inbox.put_patch(bad)
     assert values_taken(inbox) == []
     assert not inbox.newest.grid.data.any()
+
+
+def test_patches_do_not_pile_up_while_the_planner_is_busy():
+    inbox = MapInbox()
+    inbox.put_map(whole())
+    inbox.take()
+    for number in range(1000):
+        inbox.put_patch(patch(100 if number else 7, row=2 if number else 10))
+    changes = inbox.take()
+    assert len(changes.patches) <= 256
+    assert changes.whole.grid.data[[2, 10], 3].tolist() == [100, 7]

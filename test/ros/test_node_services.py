@@ -1,4 +1,5 @@
 import math
+from threading import Event
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from nav_msgs.srv import GetPlan
 
 from astar_planner import Grid
 from astar_planner.ros.conversions import path_message, poses_of
+from astar_planner.ros.requests import Request
 
 LINE = np.linspace(START, GOAL, 161)
 
@@ -121,3 +123,18 @@ def test_the_stricter_checks_that_a_release_can_ask_for(rig):
         assert not check(rig, LINE, consider_unknown_as_obstacle=True).is_valid
         rig.change_map(room(PILLAR, value=50))
         assert not check(rig, LINE, max_cost=100).is_valid
+
+
+def test_requests_do_not_pile_up_without_end(rig):
+    rig.start_with(room())
+    worker, held, release = rig.planner.worker, Event(), Event()
+    rig.callback(release.set)
+    worker.call(lambda _: held.set() or release.wait(), urgent=True)
+    wait_for(held.is_set)
+    goal = rig.stamped(*GOAL)
+    requests = [Request(goal, [goal]) for _ in range(1001)]
+    for request in requests:
+        worker.submit(request)
+    assert "limit" in result(requests[-1].answer).report.message
+    release.set()
+    assert len(result(requests[0].answer).poses)
