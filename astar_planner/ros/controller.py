@@ -23,8 +23,8 @@ _SECONDS_TO_ANSWER = 2.0
 class Controller:
     """Keeps the server in step with the outlet's standing path. Runs on the executor's thread.
 
-    A server that is missing, silent or rejects the path is tried again. One that gave up is
-    only sent a new route: the same one would drive the robot into the same trouble.
+    A server that is missing, silent, restarted or rejects the path is tried again. One that gave
+    up is only sent a new route: the same one would drive the robot into the same trouble.
     """
 
     def __init__(self, node: "PlannerNode") -> None:
@@ -32,6 +32,8 @@ class Controller:
         self._trigger = node.create_guard_condition(self._bring_in_step)
         self._client: Any = None
         self._sent: Issue | None = None
+        self._sent_to: set[bytes] = set()
+        self._topic = node.resolve_topic_name("follow_path")
         self._answer_due = inf
         self._unanswered = 0
         self._running: list[Any] = []
@@ -59,13 +61,20 @@ class Controller:
         elif self._client is None:
             self._stop("follow_path needs nav2_msgs, which is not installed.")
         elif not self._client.server_is_ready():
-            self._stop(
-                f"There is no controller server on {node.resolve_topic_name('follow_path')}."
-            )
-        elif self._sent is None or self._sent.edition != issue.edition:
+            self._stop(f"There is no controller server on {self._topic}.")
+        elif not self._has_been_sent(issue):
             self._send(issue)
         elif monotonic() > self._answer_due:
             self._stop("The controller server does not answer.")
+
+    def _has_been_sent(self, issue: Issue) -> bool:
+        """A server that crashed still looks ready when its successor starts, knowing no path."""
+        is_same_route = self._sent is not None and self._sent.edition == issue.edition
+        return is_same_route and self._servers() <= self._sent_to
+
+    def _servers(self) -> set[bytes]:
+        publishers = self._node.get_publishers_info_by_topic(f"{self._topic}/_action/status")
+        return {bytes(publisher.endpoint_gid) for publisher in publishers}
 
     def _send(self, issue: Issue) -> None:
         """The server takes a new goal in place of the running one, without stopping."""
@@ -75,6 +84,7 @@ class Controller:
             if hasattr(goal, name):
                 setattr(goal, name, getattr(self._node.inputs.settings, name))
         self._sent, self._answer_due = issue, monotonic() + _SECONDS_TO_ANSWER
+        self._sent_to = self._servers()
         self._unanswered += 1
         self._stopped.clear()
         response = self._client.send_goal_async(goal)

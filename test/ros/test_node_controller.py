@@ -120,6 +120,14 @@ def test_one_that_is_missing_rejects_or_aborts_shows_in_the_status(rig):
     rig.wait_for_state("OK")
 
 
+def test_one_that_restarts_is_sent_the_path_again(rig, controller):
+    rig.start_driving(room(), follow_path=True)
+    controller.path(1)
+    # To DDS, a server that has crashed is still there when its successor starts.
+    successor = rig.on_executor(ControllerServer, rig)
+    assert is_straight(successor.path(1))
+
+
 def test_it_is_off_by_default_and_follows_the_parameter_and_the_lifecycle(rig, controller):
     rig.start_driving(room())
     assert not controller.goals
