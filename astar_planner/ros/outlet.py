@@ -165,6 +165,6 @@ class Outlet:
                     return True
                 if len(self._ahead):
                     self._withdraw(SEARCHING)
-                elif self.goal is not None and self._report is None:
+                elif self.goal is not None and self._report is None and self._inputs.frame:
                     self._show(SEARCHING)
             return False

@@ -6,6 +6,7 @@ import pytest
 from ros_harness import PATIENCE, wait_for
 
 # isort: split
+from diagnostic_msgs.msg import DiagnosticArray
 from floors import GOAL, PILLAR, START, WALL, is_detour, is_straight, room
 from nav_msgs.srv import GetPlan
 
@@ -89,6 +90,9 @@ def test_while_compiling_it_answers_and_ends_cleanly(rig, tmp_path):
     process = rig.start_process(env={"NUMBA_CACHE_DIR": str(tmp_path)})
     wait_for(lambda: "Compiling" in process.output, lambda: f"compiling in {process.output}")
     assert rig.set_parameters(weight=2).successful
+    rig.send_goal(*GOAL)
+    diagnostics = rig.listen(DiagnosticArray, "diagnostics")
+    wait_for(lambda: len(diagnostics) > 1)
     rig.wait_for_state("WAITING_FOR_MAP", "kernels")
     assert process.stop(signal.SIGTERM) == 0
     assert "Traceback" not in process.output
