@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import Field, fields
+from functools import partial
 from typing import Any
 
 from rcl_interfaces.msg import (
@@ -10,7 +11,9 @@ from rcl_interfaces.msg import (
     ParameterDescriptor,
     SetParametersResult,
 )
+from rcl_interfaces.srv import SetParameters
 from rclpy.node import Node
+from rclpy.parameter import Parameter
 
 from astar_planner.parameter_file import belongs_to_ros, resembles_a_setting, typed_value
 from astar_planner.settings import Settings, suggestion
@@ -55,6 +58,24 @@ def watch_settings(node: Any, settings: Settings, apply: Callable[[Settings], No
         return SetParametersResult(successful=True)
 
     node.add_on_set_parameters_callback(on_set)
+    # rclpy's own service sets them one by one, so that `ros2 param load` could apply half a file.
+    (service,) = (service for service in node.services if service.srv_type is SetParameters)
+    service.callback = partial(_set_all_or_none, node)
+
+
+def _set_all_or_none(node: Any, call: Any, response: Any) -> Any:
+    given = map(Parameter.from_parameter_msg, call.parameters)
+    # A whole file also repeats the read-only values.
+    changes = [
+        new
+        for new in given
+        if not (
+            node.describe_parameter(new.name).read_only
+            and new.value == node.get_parameter(new.name).value
+        )
+    ]
+    response.results = [node.set_parameters_atomically(changes)] * len(call.parameters)
+    return response
 
 
 def _typed(values: Mapping[str, Any]) -> dict[str, Any]:

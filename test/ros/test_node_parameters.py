@@ -6,7 +6,8 @@ from ros_harness import wait_for
 
 # isort: split
 from floors import PILLAR, room, steps
-from rcl_interfaces.srv import DescribeParameters
+from rcl_interfaces.srv import DescribeParameters, SetParameters
+from rclpy.parameter import Parameter
 
 from astar_planner import Settings
 
@@ -55,6 +56,20 @@ def test_a_bad_set_of_changes_is_refused_whole(rig):
     assert rig.planner.inputs.settings == Settings()
     assert rig.set_parameters(use_sim_time=True, weight=3).successful
     wait_for(lambda: rig.planner.inputs.settings.weight == 3)
+
+
+def test_the_service_behind_ros2_param_load_takes_its_changes_whole_too(rig):
+    def load(**values):
+        parameters = [Parameter(name, value=v).to_parameter_msg() for name, v in values.items()]
+        results = rig.call(SetParameters, "set_parameters", parameters=parameters).results
+        return [outcome.successful for outcome in results]
+
+    inputs = rig.start_planner(connectivity=4).inputs
+    assert load(robot_radius=0.1, heuristic="octil") == [False, False]
+    assert load(robot_radius=0.1, autostart=False) == [False, False]
+    assert inputs.settings == Settings(connectivity=4)
+    assert load(algorithm="jps", autostart=True, connectivity=8) == [True, True, True]
+    assert inputs.settings == Settings(algorithm="jps")
 
 
 @pytest.mark.parametrize("name", ["radius", "wieght"])
