@@ -35,7 +35,7 @@ setup(
     install_requires=["numba>=0.57,!=0.58.0", "numpy", "pillow>=10.1", "pyyaml", "scipy", "tqdm"],
     extras_require={
         "test": ["hypothesis", "pytest>=7"],
-        "dev": ["coverage>=7.10", "mypy", "ruff", "types-PyYAML", "types-tqdm"],
+        "dev": ["coverage>=7.10", "mypy~=2.5.0", "ruff~=0.17.8", "types-PyYAML", "types-tqdm"],
         "bench": ["matplotlib", "pyastar2d", "w9-pathfinding"],
     },
     entry_points={

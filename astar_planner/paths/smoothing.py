@@ -51,10 +51,8 @@ def _sum_excess(rules: Rules, path: Polyline, excess: NDArray[np.float64]) -> No
     """Sum up, along the path, the cost that it pays beyond its length."""
     excess[0], before = 0.0, weight_on(rules.terrain, path, 1)
     for i in range(1, len(path)):
-        weight, step = (
-            weight_on(rules.terrain, path, i),
-            distance(point_in(path, i - 1), point_in(path, i)),
-        )
+        weight = weight_on(rules.terrain, path, i)
+        step = distance(point_in(path, i - 1), point_in(path, i))
         excess[i], before = excess[i - 1] + step * ((before + weight) / 2 - UNIT), weight
 
 
@@ -64,18 +62,17 @@ def _farthest_shortcut(
 ) -> int:
     """Reach twice as far until a shortcut fails, then close in on the farthest that does not."""
     good, bad, reach = anchor + 1, len(path), 8
-    heaviest = max(
-        weight_on(limits.rules.terrain, path, anchor), weight_on(limits.rules.terrain, path, good)
-    )
+    terrain = limits.rules.terrain
+    heaviest = max(weight_on(terrain, path, anchor), weight_on(terrain, path, good))
     while bad - good > (1 if bad == len(path) else 1 + (good - anchor) // 16):
         trial = min(anchor + reach, bad - 1) if bad == len(path) else (good + bad) // 2
         reach *= 2
         ceiling = heaviest
         for i in range(good + 1, trial + 1):
-            ceiling = max(ceiling, weight_on(limits.rules.terrain, path, i))
+            ceiling = max(ceiling, weight_on(terrain, path, i))
         a, b = point_in(path, anchor), point_in(path, trial)
         allowed = int(ceiling * _WEIGHT_SLACK)
-        mean, greatest = line_weights(limits.rules.terrain, a, b, allowed)
+        mean, greatest = line_weights(terrain, a, b, allowed)
         paid = excess[trial] - excess[anchor]
         if (
             greatest <= allowed

@@ -3,7 +3,6 @@
 from math import inf
 
 from astar_planner.maps.terrain import Cell
-from astar_planner.search.astar import OPTIMAL, OPTIMAL_WITH_LANDMARKS, Aim, Order
 from astar_planner.search.guides import Guides
 from astar_planner.search.heuristics import (
     METRICS,
@@ -14,6 +13,7 @@ from astar_planner.search.heuristics import (
     Heuristic,
 )
 from astar_planner.search.moves import STRAIGHT
+from astar_planner.search.order import OPTIMAL, OPTIMAL_WITH_LANDMARKS, Aim, Order
 from astar_planner.settings import Settings
 
 _WHOLE = 1 << WEIGHT_BITS

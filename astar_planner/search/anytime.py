@@ -15,7 +15,6 @@ from astar_planner.maps.terrain import Box, Cell
 from astar_planner.plan import NoPlan, Status
 from astar_planner.search import tree as trees
 from astar_planner.search.aims import aim_for, promised_bound
-from astar_planner.search.astar import OUT_OF_ROOM
 from astar_planner.search.clock import Clock
 from astar_planner.search.dstar_lite import TOO_LARGE, Repair
 from astar_planner.search.guides import Guides
@@ -114,7 +113,7 @@ class Search:
         outcome = self._repair.advance(self.tree, budget)
         if outcome == TOO_LARGE:
             self._plant(goal)
-        elif outcome == OUT_OF_ROOM:
+        elif outcome == trees.OUT_OF_ROOM:
             self.tree = trees.with_more_room(self.tree)
 
     def _advance_search(self, clock: Clock) -> int:

@@ -2,59 +2,31 @@
 
 from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
 from astar_planner.jit import inlined, kernel, signed, unsigned
 from astar_planner.maps.terrain import Terrain, cell_of, weight_of
 from astar_planner.search import queue
-from astar_planner.search.heuristics import OCTILE, WEIGHT_BITS, Heuristic, estimate
+from astar_planner.search.heuristics import LANDMARKS, OCTILE, Heuristic, estimate
 from astar_planner.search.jps import jump, jump_directions
 from astar_planner.search.moves import COL_STEP, ROW_STEP, can_step, offset, step_cost
+from astar_planner.search.order import OPTIMAL, OPTIMAL_WITH_LANDMARKS, Aim, key_of
+from astar_planner.search.prefetch import prefetch
 from astar_planner.search.queue import INFINITE, NONE
 from astar_planner.search.tree import (
+    DONE,
     OPEN,
+    OUT_OF_BUDGET,
+    OUT_OF_ROOM,
+    OUT_OF_WINDOW,
     PASS_MASK,
     Tree,
     arrival,
     attach,
+    closed_in_pass,
     cost_of,
     improves,
     is_open,
     is_reached,
 )
-
-# Why a kernel returned.
-DONE, OUT_OF_BUDGET, OUT_OF_ROOM, OUT_OF_WINDOW = range(4)
-
-
-class Order(NamedTuple):
-    """Cells are expanded by the key g_factor x g + h_factor x h."""
-
-    g_factor: int
-    h_factor: int
-    """With WEIGHT_BITS binary places."""
-    bucket_bits: int
-    """The width of a bucket, as a power of 2."""
-    stamp: int
-    """Marks the cells that this pass has closed; if they improve, they wait for the next (ARA*).
-    With 0, cells are reopened at once."""
-
-
-# Wider buckets reopen more cells, and narrower ones are mostly empty. A step is 408 wide.
-OPTIMAL = Order(1, 1 << WEIGHT_BITS, 4, 0)
-# Landmarks bring many more keys close together.
-OPTIMAL_WITH_LANDMARKS = OPTIMAL._replace(bucket_bits=3)
-
-
-class Aim(NamedTuple):
-    """What one pass over the tree is after."""
-
-    heuristic: Heuristic
-    order: Order
-    diagonals: bool
-    jumps: NDArray[np.int8]
-    """The jump table for JPS, or empty."""
 
 
 class _Place(NamedTuple):
@@ -107,13 +79,14 @@ def _drain_bucket(tree: Tree, terrain: Terrain, aim: Aim, ties_from: int, budget
     while taken < budget and open_list.heads[unsigned(bucket)] != NONE:
         entry, cell = queue.take(open_list, bucket)
         taken += 1
+        _fetch_round(tree, terrain, queue.peek(open_list, bucket))
         word = tree.words[unsigned(cell)]
         if not word & OPEN:  # A cheaper entry for the same cell came first.
             queue.release(open_list, entry)
             continue
         row, col = cell_of(terrain, cell)
         here = _Place(cell, row, col, cost_of(tree, cell), weight_of(terrain, cell))
-        if _closed_in_pass(tree, cell, stamp):
+        if closed_in_pass(tree, cell, stamp):
             continue
         if ties_from != INFINITE and _key(aim, cell, row, col, here.g) >= ties_from:
             continue
@@ -174,9 +147,11 @@ def _open(
 ) -> None:
     """Open the cell that lies `steps` from `parent` in `direction`, at cost `g`."""
     cell, stamp = parent.cell + steps * offset(terrain, direction), aim.order.stamp
-    waits = _closed_in_pass(tree, cell, stamp) and is_reached(tree, cell)
+    waits = closed_in_pass(tree, cell, stamp) and is_reached(tree, cell)
     already_waits = waits and is_open(tree, cell)
     attach(tree, cell, g, direction, (stamp if waits else 0) | OPEN)
+    if direction & 1 == 0:
+        _fetch_beyond(tree, terrain, aim, cell, direction)
     if not already_waits:
         row = parent.row + steps * ROW_STEP[unsigned(direction)]
         col = parent.col + steps * COL_STEP[unsigned(direction)]
@@ -185,51 +160,23 @@ def _open(
 
 
 @inlined
-def _closed_in_pass(tree: Tree, cell: int, stamp: int) -> bool:
-    return stamp != 0 and bool(tree.words[unsigned(cell)] & PASS_MASK == stamp)
+def _fetch_round(tree: Tree, terrain: Terrain, cell: int) -> None:
+    """A search waits mostly for memory, so it asks early for the next cell's three rows."""
+    for near in (cell - offset(terrain, 2), cell, cell + offset(terrain, 2)):
+        prefetch(tree.words, near)
+        prefetch(terrain.weights, near)
+
+
+@inlined
+def _fetch_beyond(tree: Tree, terrain: Terrain, aim: Aim, cell: int, direction: int) -> None:
+    """Likewise for the new ground that an opened cell will look at."""
+    ahead = cell + offset(terrain, direction) * (1 if ROW_STEP[direction] else 4)
+    prefetch(tree.words, ahead)
+    prefetch(terrain.weights, ahead)
+    if len(aim.heuristic.landmarks):
+        prefetch(aim.heuristic.landmarks, ahead * LANDMARKS + LANDMARKS // 2)
 
 
 @inlined
 def _key(aim: Aim, cell: int, row: int, col: int, g: int) -> int:
-    return _weighed(aim.order, g, estimate(aim.heuristic, cell, row, col))
-
-
-@inlined
-def _weighed(order: Order, g: int, h: int) -> int:
-    return order.g_factor * g + (order.h_factor * h >> WEIGHT_BITS)
-
-
-@kernel
-def sort(tree: Tree, terrain: Terrain, aim: Aim, budget: int) -> int:
-    """File every open cell under its key for `aim`, and drop stale entries.
-
-    A sort begins when `tree.state["sorted"]` is 0. It lays the window round the least key that
-    was outside it or, with none, round the first key that it meets.
-    """
-    open_list, state, bits = tree.queue, tree.state, aim.order.bucket_bits
-    if state["sorted"] == 0:
-        state["sorted"], state["kept"], state["least"] = 1, 1, INFINITE
-        state["centre"], open_list.state["free"] = open_list.state["outside"], NONE
-        queue.empty_buckets(open_list, 0, bits)
-    end = min(state["sorted"] + budget, open_list.state["used"])
-    kept, least = signed(state["kept"]), signed(state["least"])
-    for entry in range(state["sorted"], end):
-        cell = signed(open_list.pool[unsigned(entry)]["cell"])
-        if is_open(tree, cell):
-            row, col = cell_of(terrain, cell)
-            g, h = cost_of(tree, cell), estimate(aim.heuristic, cell, row, col)
-            key = _weighed(aim.order, g, h)
-            if kept == 1:
-                queue.empty_buckets(
-                    open_list, key if state["centre"] == INFINITE else state["centre"], bits
-                )
-            open_list.pool[unsigned(kept)]["cell"] = cell
-            # A cell that waits for the next pass must not draw the window back to its key.
-            if not _closed_in_pass(tree, cell, aim.order.stamp):
-                queue.file(open_list, kept, key, bits)
-            kept, least = kept + 1, min(least, g + h)
-    state["sorted"], state["kept"], state["least"] = end, kept, least
-    if end < open_list.state["used"]:
-        return OUT_OF_BUDGET
-    open_list.state["used"] = kept
-    return DONE
+    return key_of(aim.order, g, estimate(aim.heuristic, cell, row, col))

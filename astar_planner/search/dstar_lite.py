@@ -13,9 +13,18 @@ from numpy.typing import NDArray
 from astar_planner.jit import inlined, kernel, record, signed, unsigned
 from astar_planner.maps.terrain import Box, Cell, Terrain, index_of
 from astar_planner.search import queue
-from astar_planner.search.astar import DONE, OUT_OF_BUDGET, OUT_OF_ROOM
 from astar_planner.search.moves import offset
-from astar_planner.search.tree import OPEN, Tree, arrival, cost_of, is_open, is_reached
+from astar_planner.search.tree import (
+    DONE,
+    OPEN,
+    OUT_OF_BUDGET,
+    OUT_OF_ROOM,
+    Tree,
+    arrival,
+    cost_of,
+    is_open,
+    is_reached,
+)
 
 TOO_LARGE = -1
 _ALWAYS_WORTH_CUTTING = 4096

@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 
 from astar_planner.jit import kernel
 from astar_planner.maps.terrain import Box, Terrain, span
-from astar_planner.search.astar import OPTIMAL, Aim
 from astar_planner.search.heuristics import LANDMARKS, NO_LANDMARKS, NO_METRIC, Heuristic
 from astar_planner.search.jps import NO_JUMPS
 from astar_planner.search.moves import COL_STEP, ROW_STEP
+from astar_planner.search.order import OPTIMAL, Aim
 from astar_planner.search.passes import Pass
 from astar_planner.search.regions import Regions
 from astar_planner.search.tree import Tree, cost_of, is_reached, new_tree, planted
@@ -117,10 +117,8 @@ def _compare(now: Terrain, before: Terrain, box: Box, tiles: NDArray[np.uint8]) 
             left, right = j * _TILE, min((j + 1) * _TILE, now.cols)
             lower = higher = False
             for row in range(i * _TILE, min((i + 1) * _TILE, now.rows)):
-                new, old = (
-                    now.weights[span(now, row, left, right)],
-                    before.weights[span(before, row, left, right)],
-                )
+                part = span(now, row, left, right)
+                new, old = now.weights[part], before.weights[part]
                 for k in range(len(new)):
                     lower |= new[k] < old[k]
                     higher |= new[k] > old[k]

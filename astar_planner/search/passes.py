@@ -1,10 +1,11 @@
 """One pass of the search loop over a tree, run a slice at a time."""
 
 from astar_planner.maps.terrain import Terrain
-from astar_planner.search import astar
-from astar_planner.search.astar import DONE, OUT_OF_ROOM, OUT_OF_WINDOW, Aim
+from astar_planner.search.astar import expand
+from astar_planner.search.order import Aim
 from astar_planner.search.queue import INFINITE
-from astar_planner.search.tree import Tree, with_more_room
+from astar_planner.search.sorting import sort
+from astar_planner.search.tree import DONE, OUT_OF_ROOM, OUT_OF_WINDOW, Tree, with_more_room
 
 
 class Pass:
@@ -22,11 +23,11 @@ class Pass:
         """Return the expansions made."""
         state = self.tree.state
         if self._sorting:
-            if astar.sort(self.tree, self._terrain, self.aim, 2 * budget) != DONE:
+            if sort(self.tree, self._terrain, self.aim, 2 * budget) != DONE:
                 return 0
             self._sorting, self.least_estimate = False, int(state["least"])
         before = state["expansions"]
-        outcome = astar.expand(self.tree, self._terrain, self.aim, budget)
+        outcome = expand(self.tree, self._terrain, self.aim, budget)
         if outcome == OUT_OF_ROOM:
             self.tree = with_more_room(self.tree)
         elif outcome == OUT_OF_WINDOW:

@@ -104,6 +104,12 @@ def take(queue: Queue, bucket: int) -> tuple[int, int]:
 
 
 @inlined
+def peek(queue: Queue, bucket: int) -> int:
+    """Return the cell that `take` would give next; any number if the bucket is empty."""
+    return signed(queue.pool[queue.heads[unsigned(bucket)]]["cell"])
+
+
+@inlined
 def release(queue: Queue, entry: int) -> None:
     queue.pool[unsigned(entry)]["next"] = queue.state["free"]
     queue.state["free"] = entry

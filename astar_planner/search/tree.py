@@ -27,6 +27,9 @@ LAST_PASS = (1 << COST_SHIFT - PASS_SHIFT) - 1
 PASS_MASK = LAST_PASS << PASS_SHIFT
 _LOWEST_ZERO = -(1 << 63 - COST_SHIFT)
 
+# Why a kernel that works on the tree returned.
+DONE, OUT_OF_BUDGET, OUT_OF_ROOM, OUT_OF_WINDOW = range(4)
+
 
 class Tree(NamedTuple):
     words: NDArray[np.int64]
@@ -93,6 +96,11 @@ def improves(tree: Tree, cell: int, cost: int) -> bool:
 @inlined
 def is_open(tree: Tree, cell: int) -> bool:
     return bool(tree.words[unsigned(cell)] & OPEN)
+
+
+@inlined
+def closed_in_pass(tree: Tree, cell: int, stamp: int) -> bool:
+    return stamp != 0 and bool(tree.words[unsigned(cell)] & PASS_MASK == stamp)
 
 
 @inlined
