@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from astar_planner.maps import keepout
 from astar_planner.maps.changes import changed_boxes
 from astar_planner.maps.cost_model import MAX_COST, cost_model, weight_for
-from astar_planner.maps.grid import Grid, checked_shape, checked_values
+from astar_planner.maps.grid import Grid, checked_shape, checked_values, overhang
 from astar_planner.maps.inflation import inflate
 from astar_planner.maps.terrain import BLOCKED, Box, Terrain, reach_of, whole
 from astar_planner.settings import Settings
@@ -44,12 +44,8 @@ class Costmap:
         if np.may_share_memory(new, self._values):  # A view of `grid` would change as it is read.
             new = new.copy()
         top, left = _whole_number(row, "row"), _whole_number(col, "col")
-        (height, width), (rows, cols) = new.shape, self._values.shape
-        if not (0 <= top <= rows - height and 0 <= left <= cols - width):
-            raise ValueError(
-                f"the patch of {width} x {height} cells at row {top}, column {left} "
-                f"lies outside the map of {cols} x {rows} cells"
-            )
+        if problem := overhang(top, left, new, self._values):
+            raise ValueError(problem)
         boxes = changed_boxes(self._values, new, top, left)
         parts = [new[b.top - top : b.bottom - top, b.left - left : b.right - left] for b in boxes]
         for part in parts:  # The other values were checked when they came in.

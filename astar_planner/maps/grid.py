@@ -85,6 +85,17 @@ def check_size(rows: int, cols: int, name: str) -> None:
         raise ValueError(f"{name} has {cols} x {rows} cells; the limit is {MAX_CELLS:,}")
 
 
+def overhang(row: int, col: int, patch: NDArray[Any], cells: NDArray[Any]) -> str:
+    """Say how `patch`, put at (row, col), fails to lie inside `cells`; nothing if it does."""
+    (height, width), (rows, cols) = patch.shape, cells.shape
+    if 0 <= row <= rows - height and 0 <= col <= cols - width:
+        return ""
+    return (
+        f"the patch of {width} x {height} cells at row {row}, column {col} "
+        f"lies outside the map of {cols} x {rows} cells"
+    )
+
+
 def checked_values(values: ArrayLike, name: str) -> NDArray[Any]:
     """Return `values` as a two-dimensional array of whole numbers from -1 to 100."""
     array = checked_shape(values, name)

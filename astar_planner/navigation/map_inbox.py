@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from astar_planner.maps.grid import Grid
+from astar_planner.maps.grid import Grid, overhang
 
 # Maps and patches travel on separate topics, and a small patch can overtake a large map.
 _OVERTAKING_SECONDS = 10.0
@@ -112,10 +112,4 @@ class MapInbox:
 def _misfit(patch: Patch, whole: StampedGrid) -> str:
     if patch.frame not in ("", whole.frame):
         return f"the patch is in frame {patch.frame!r}, but the map is in {whole.frame!r}"
-    (height, width), (rows, cols) = patch.values.shape, whole.grid.data.shape
-    if not (0 <= patch.row <= rows - height and 0 <= patch.col <= cols - width):
-        return (
-            f"the patch of {width} x {height} cells at x {patch.col}, y {patch.row} "
-            f"lies outside the map of {cols} x {rows} cells"
-        )
-    return ""
+    return overhang(patch.row, patch.col, patch.values, whole.grid.data)

@@ -8,7 +8,7 @@ import astar_planner
 ROOT = Path(__file__).parents[2]
 MANIFEST = ElementTree.parse(ROOT / "package.xml")
 # Where a module's rosdep key is neither its name nor python3- and its name.
-KEYS = {"PIL": "python3-pil"}
+KEYS = {"PIL": "python3-pil", "llvmlite": "python3-numba"}
 
 
 def imported_packages(file):

@@ -103,7 +103,7 @@ def test_bad_patches_are_refused_and_a_good_one_works(rig):
     rig.start_driving(room())
     for row, col, overrides, cause in [
         (55, 48, {}, "outside the map"),
-        (25, -1, {}, "x -1"),
+        (25, -1, {}, "column -1"),
         (25, 48, {"width": 6}, "length"),
         (25, 48, {"width": 0}, "empty"),
         (25, 48, {"data": [-2] * 55}, "value -2"),
