@@ -99,6 +99,7 @@ class Planner:
             self._guides.find_regions(clock)
             if uses_landmarks(self._settings):
                 self._guides.build_landmarks(clock)
+            self._search(_ACTIVE).claim_memory(clock)
         except NoPlan:
             return False
         return True

@@ -27,6 +27,7 @@ from astar_planner.settings import Settings
 _HURRY_AFTER, _HURRIED_WEIGHT = 0.15, 100.0
 # One pass lies between that and the last, as each may cost as much as the whole search.
 _INTERIM_WEIGHT = 2.0
+_WORDS_PER_PAGE, _WORDS_AT_ONCE = 512, 1 << 17
 
 
 class GridPath(NamedTuple):
@@ -45,7 +46,7 @@ class Search:
         self._goal: Cell | None = None
         self._start: Cell = (0, 0)
         self._weight = settings.weight
-        self._stamps = 0
+        self._stamps = self._claimed = 0
         self._void_proofs()
         self.expansions = 0
         """Counts up through all calls."""
@@ -63,6 +64,13 @@ class Search:
         repairs = self.settings.incremental and self.settings.algorithm != "jps"
         if self._goal is not None and not (repairs and self._repair.note(boxes, self._goal)):
             self.forget()
+
+    def claim_memory(self, clock: Clock) -> None:
+        """Write to each page of the tree now, so that no search waits for the system to map it."""
+        while self._claimed < len(self.tree.words):
+            clock.next_slice()
+            self.tree.words[self._claimed :][:_WORDS_AT_ONCE:_WORDS_PER_PAGE] |= 0
+            self._claimed += _WORDS_AT_ONCE
 
     def run(self, start: Cell, goal: Cell, clock: Clock) -> GridPath | None:
         """Return the best path found in time, or None if none exists. May raise `NoPlan`."""
