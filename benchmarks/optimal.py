@@ -48,8 +48,9 @@ def _race(grid):
     seconds, results = np.zeros(len(PLANNERS)), []
     for start, goal in workloads.random_queries(grid):
         ends = centre(grid, start), centre(grid, goal)
-        runs = [timed(pyastar2d, start, goal), timed(w9, start, goal)]
-        runs += [timed(fresh.plan, *ends), timed(prepared.plan, *ends)]
+        # Each of ours follows a peer, and so finds the processor's caches cold.
+        first, ours = timed(pyastar2d, start, goal), timed(fresh.plan, *ends)
+        runs = [first, timed(w9, start, goal), ours, timed(prepared.plan, *ends)]
         seconds += [run[0] for run in runs]
         results.append((start, goal, *(run[1] for run in runs)))
 
@@ -96,11 +97,11 @@ def _race_on_plain_grid(grid, queries):
     planners[1].prepare()
     seconds = np.zeros(3)
     for start, goal in queries:
-        theirs, path = timed(w9, *((int(y), int(x)) for x, y in (start, goal)))
-        ours = [timed(planner.plan, start, goal) for planner in planners]
-        seconds += [theirs, ours[0][0], ours[1][0]]
-        length = peers.cost_of(np.array(path)[:, ::-1], weights)
-        for _, plan in ours:
+        for i, planner in enumerate(planners, start=1):
+            theirs, path = timed(w9, *((int(y), int(x)) for x, y in (start, goal)))
+            ours, plan = timed(planner.plan, start, goal)
+            seconds[[0, i]] += theirs / len(planners), ours
+            length = peers.cost_of(np.array(path)[:, ::-1], weights)
             assert np.isclose(peers.cost_of(plan.cells, weights), length, rtol=1e-5)
     ms = [float(s) for s in seconds / len(queries) * 1e3]
     return *ms, ms[0] / ms[1], ms[0] / ms[2]

@@ -51,10 +51,10 @@ def _race(grid, anywhere):
             for planner in (repairing, searching):
                 planner.patch_map(*obstacle_at(grid, hit))
             ends = centre(grid, robot), centre(grid, goal)
-            (repair, plan), (search, fresh) = (
-                timed(repairing.plan, *ends),
-                timed(searching.plan, *ends),
-            )
+            # Whichever goes second finds the caches warm, so they take turns.
+            turns = (repairing, searching)[:: 1 if len(times) % 2 else -1]
+            runs = {planner: timed(planner.plan, *ends) for planner in turns}
+            (repair, plan), (search, fresh) = runs[repairing], runs[searching]
             assert (plan.status, plan.cost) == (fresh.status, fresh.cost)
             if plan.status is not Status.OK or "blocked" in plan.message:
                 break
