@@ -8,11 +8,12 @@ from numpy.typing import NDArray
 from astar_planner.maps.cost_model import MAX_COST, cost_for
 from astar_planner.maps.costmap import Costmap
 from astar_planner.maps.grid import UNKNOWN, Grid
-from astar_planner.maps.terrain import FORBIDDEN_UNKNOWN, OBSTACLE, TOO_NEAR, UNIT
+from astar_planner.maps.terrain import FORBIDDEN_UNKNOWN, OBSTACLE, TOO_NEAR, UNIT, whole
 from astar_planner.settings import Settings
 
 INSCRIBED, LETHAL, NO_INFORMATION = 253, 254, 255
 
+_CELLS_AT_ONCE = 1 << 16
 _PUBLISHED = np.array([0, *(1 + 97 * np.arange(MAX_COST) // 251), 99, 100, UNKNOWN], np.int8)
 
 
@@ -32,7 +33,10 @@ def raw_costs(
 def published_grid(costmap: Costmap, settings: Settings) -> Grid:
     """Return the whole map as Nav2 publishes a costmap: 0, 1..98, 99, 100 and -1."""
     grid, weights = costmap.grid, costmap.terrain.unpadded(costmap.terrain.weights)
-    data = _looked_up(_PUBLISHED[_by_weight(settings)], weights, grid.data)
+    table, data = _PUBLISHED[_by_weight(settings)], np.empty_like(grid.data)
+    # In bands, as NumPy widens every index to 64 bits.
+    for band in whole(costmap.terrain).bands(_CELLS_AT_ONCE // data.shape[1]):
+        data[band.slices] = _looked_up(table, weights[band.slices], grid.data[band.slices])
     return Grid(data, grid.resolution, grid.origin)
 
 
@@ -44,6 +48,6 @@ def _by_weight(settings: Settings) -> NDArray[np.uint8]:
 
 
 def _looked_up(table: NDArray[Any], weights: NDArray[Any], values: NDArray[Any]) -> NDArray[Any]:
-    costs: NDArray[Any] = table[weights]
+    costs: NDArray[Any] = table.take(weights)
     costs[(values == UNKNOWN) & (weights < TOO_NEAR)] = table[FORBIDDEN_UNKNOWN]
     return costs

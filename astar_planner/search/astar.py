@@ -147,16 +147,18 @@ def _open(
 ) -> None:
     """Open the cell that lies `steps` from `parent` in `direction`, at cost `g`."""
     cell, stamp = parent.cell + steps * offset(terrain, direction), aim.order.stamp
-    waits = closed_in_pass(tree, cell, stamp) and is_reached(tree, cell)
-    already_waits = waits and is_open(tree, cell)
-    attach(tree, cell, g, direction, (stamp if waits else 0) | OPEN)
+    if closed_in_pass(tree, cell, stamp) and is_reached(tree, cell):
+        if not is_open(tree, cell):
+            queue.add(tree.queue, cell)  # In no bucket: it waits for the next pass.
+        attach(tree, cell, g, direction, stamp | OPEN)
+        return
+    attach(tree, cell, g, direction, OPEN)
     if direction & 1 == 0:
         _fetch_beyond(tree, terrain, aim, cell, direction)
-    if not already_waits:
-        row = parent.row + steps * ROW_STEP[unsigned(direction)]
-        col = parent.col + steps * COL_STEP[unsigned(direction)]
-        key = _key(aim, cell, row, col, g)
-        queue.file(tree.queue, queue.add(tree.queue, cell), key, aim.order.bucket_bits)
+    row = parent.row + steps * ROW_STEP[unsigned(direction)]
+    col = parent.col + steps * COL_STEP[unsigned(direction)]
+    key = _key(aim, cell, row, col, g)
+    queue.file(tree.queue, queue.add(tree.queue, cell), key, aim.order.bucket_bits)
 
 
 @inlined
