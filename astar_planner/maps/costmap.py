@@ -24,7 +24,7 @@ class Costmap:
         self.grid = grid.copy()
         self._values = self.grid.data.view()
         self.grid.data.flags.writeable = False  # An edit from outside would go unnoticed.
-        self._threshold = settings.occupied_threshold
+        self._settings = settings
         rows, cols = grid.data.shape
         weights = np.full((rows + 2) * (cols + 2), BLOCKED, np.uint16)
         self.terrain = Terrain(weights, rows, cols)
@@ -65,10 +65,8 @@ class Costmap:
         """Return the mask on this map's cells, and the values with it merged in."""
         if mask is None:
             return None, self._values
-        laid, merged = (
-            keepout.resampled(mask, self.grid, self._threshold),
-            np.empty_like(self._values),
-        )
+        laid = keepout.resampled(mask, self.grid, self._settings)
+        merged = np.empty_like(self._values)
         keepout.merge(self._values, laid, whole(self.terrain), merged)
         return laid, merged
 

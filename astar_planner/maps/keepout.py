@@ -9,10 +9,14 @@ from astar_planner.jit import kernel, signed
 from astar_planner.maps.cost_model import KEEPOUT, MICROMETRE
 from astar_planner.maps.grid import UNKNOWN, Grid
 from astar_planner.maps.terrain import Box, Point
+from astar_planner.settings import Settings
 
 
-def resampled(mask: Grid, grid: Grid, threshold: int) -> NDArray[np.int8]:
-    """Return, for each cell of `grid`, the highest value of the mask cells that overlap it."""
+def resampled(mask: Grid, grid: Grid, settings: Settings) -> NDArray[np.int8]:
+    """Return, for each cell of `grid`, the highest value of the mask cells that overlap it.
+
+    A keepout just off the map, where the robot's body could reach it, counts at the map's edge.
+    """
     corner, below, beside = (
         np.array(grid.to_cells(*mask.to_world(row, col)))
         for row, col in ((0.0, 0.0), (float(len(mask.data)), 0.0), (0.0, float(mask.data.shape[1])))
@@ -21,7 +25,9 @@ def resampled(mask: Grid, grid: Grid, threshold: int) -> NDArray[np.int8]:
     # Edges that only rounding pushes over a neighbour do not overlap it.
     slack = min(10 * MICROMETRE, mask.resolution / 10) / grid.resolution
     result = np.zeros(grid.data.shape, np.int8)
-    _spread(mask.data, tuple(corner), tuple(down), tuple(across), slack, threshold, result)
+    lattice = tuple(corner), tuple(down), tuple(across)
+    overhang = ceil(settings.robot_radius / grid.resolution)
+    _spread(mask.data, lattice, slack, settings.occupied_threshold, overhang, result)
     return result
 
 
@@ -41,13 +47,13 @@ def merge(
 @kernel
 def _spread(
     mask: NDArray[np.int8],
-    corner: Point,
-    down: Point,
-    across: Point,
+    lattice: tuple[Point, Point, Point],
     slack: float,
     threshold: int,
+    overhang: int,
     result: NDArray[np.int8],
 ) -> None:
+    (corner, down, across), (rows, cols) = lattice, result.shape
     # Two squares overlap unless a side of either one separates them.
     side, slant = hypot(down[0], down[1]), abs(down[0]) + abs(across[0])
     half, apart = slant / 2 - slack, side * (side / 2 - slack) + slant / 2
@@ -58,9 +64,11 @@ def _spread(
             value = KEEPOUT if mask[i, j] >= threshold else signed(mask[i, j])
             row = corner[0] + (i + 0.5) * down[0] + (j + 0.5) * across[0]
             col = corner[1] + (i + 0.5) * down[1] + (j + 0.5) * across[1]
-            for r in range(max(floor(row - half), 0), min(ceil(row + half), result.shape[0])):
-                for c in range(max(floor(col - half), 0), min(ceil(col + half), result.shape[1])):
+            off = overhang if value == KEEPOUT else 0
+            for r in range(max(floor(row - half), -off), min(ceil(row + half), rows + off)):
+                for c in range(max(floor(col - half), -off), min(ceil(col + half), cols + off)):
                     dr, dc = r + 0.5 - row, c + 0.5 - col
                     offsets = dr * down[0] + dc * down[1], dr * across[0] + dc * across[1]
                     if max(abs(offsets[0]), abs(offsets[1])) < apart:
-                        result[r, c] = max(result[r, c], value)
+                        cell = min(max(r, 0), rows - 1), min(max(c, 0), cols - 1)
+                        result[cell] = max(result[cell], value)

@@ -106,3 +106,11 @@ def test_a_turned_keepout_blocks_the_cells_that_it_overlaps_and_no_others(yaw):
     covered = np.zeros((40, 40), bool)
     covered[y.astype(int), x.astype(int)] = True
     np.testing.assert_array_equal(planner.cost_grid().data == 100, covered)
+
+
+@pytest.mark.parametrize(("gap", "passes"), [(0.05, False), (0.55, True)])
+def test_the_robots_body_stays_out_of_a_keepout_just_off_the_map(gap, passes):
+    planner = Planner(Settings(robot_radius=0.4, deadline=0))
+    planner.set_map(Grid(np.zeros((3, 60), np.int8), 0.1))
+    planner.set_keepout(Grid([[100]], 1.0, (2.5, 0.3 + gap, 0.0)))
+    assert (len(planner.plan((0.5, 0.15), (5.5, 0.15)).poses) > 0) == passes
