@@ -28,6 +28,9 @@ class Terrain(NamedTuple):
     def flat_index(self, cell: Cell) -> int:
         return _index(self, *cell)
 
+    def holds(self, point: Point) -> bool:
+        return _holds(self, point)
+
     def weight(self, cell: Cell) -> int:
         return self.weights.item(self.flat_index(cell))
 
@@ -93,11 +96,15 @@ def centre(cell: Cell) -> Point:
     return cell[0] + 0.5, cell[1] + 0.5
 
 
+def _holds(terrain: Terrain, point: Point) -> bool:
+    return 0 <= point[0] < terrain.rows and 0 <= point[1] < terrain.cols
+
+
 def _index(terrain: Terrain, row: int, col: int) -> int:
     return (row + 1) * (terrain.cols + 2) + col + 1
 
 
-centre_of, index_of = inlined(centre), inlined(_index)
+centre_of, index_of, on_map = inlined(centre), inlined(_index), inlined(_holds)
 
 
 @inlined

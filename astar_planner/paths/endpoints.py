@@ -37,7 +37,7 @@ class Endpoint(NamedTuple):
 def located(pose: Pose, costmap: Costmap, name: str, outside: Status) -> Endpoint:
     row, col = costmap.grid.to_cells(pose[0], pose[1])
     end = Endpoint(pose, (row, col), (floor(row), floor(col)))
-    if not (0 <= row < costmap.terrain.rows and 0 <= col < costmap.terrain.cols):
+    if not costmap.terrain.holds(end.point):
         bounds = costmap.grid.describe_bounds()
         raise NoPlan(outside, f"The {name} {end} is outside the map: {bounds}.")
     return end

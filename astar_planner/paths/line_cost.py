@@ -3,7 +3,7 @@
 from math import ceil, inf
 
 from astar_planner.jit import inlined, kernel
-from astar_planner.maps.terrain import UNIT, Point, Terrain, weight_at
+from astar_planner.maps.terrain import UNIT, Point, Terrain, on_map, weight_at
 from astar_planner.paths.geometry import Polyline, distance, point_in
 
 
@@ -33,7 +33,7 @@ def line_weights(terrain: Terrain, a: Point, b: Point, ceiling: int) -> tuple[fl
 def polyline_cost(terrain: Terrain, line: Polyline, heaviest: int) -> float:
     """In cells; infinite off the map. A segment through blocked cells counts at `heaviest`."""
     for i in range(len(line)):
-        if not (0 <= line[i, 0] < terrain.rows and 0 <= line[i, 1] < terrain.cols):
+        if not on_map(terrain, point_in(line, i)):
             return inf
     total = 0.0
     for i in range(1, len(line)):

@@ -18,6 +18,7 @@ from astar_planner.maps.terrain import (
     Terrain,
     centre_of,
     index_of,
+    on_map,
     weight_at,
     weight_of,
 )
@@ -68,7 +69,7 @@ def rules_for(costmap: Costmap, settings: Settings, margin: float = MICROMETRE /
 def first_invalid(rules: Rules, points: NDArray[np.float64]) -> int:
     """Return the first point that cannot be reached safely from the one before, or VALID."""
     terrain, last = rules.terrain, len(points) - 1
-    if not _on_map(terrain, point_in(points, 0)):
+    if not on_map(terrain, point_in(points, 0)):
         return 0
     reached, a, first = _follow_way_out(rules, points)
     if weight_at(terrain, first[0], first[1]) >= BLOCKED:
@@ -78,7 +79,7 @@ def first_invalid(rules: Rules, points: NDArray[np.float64]) -> int:
     ends = Ends(a, point_in(points, last))
     for i in range(max(reached, 1), last + 1):
         b = point_in(points, i)
-        if not _on_map(terrain, b) or _is_blocked(terrain, b) or not is_clear(rules, ends, a, b):
+        if not on_map(terrain, b) or _is_blocked(terrain, b) or not is_clear(rules, ends, a, b):
             return i
         a = b
     return VALID
@@ -175,7 +176,7 @@ def _follow_way_out(rules: Rules, points: NDArray[np.float64]) -> tuple[int, Poi
         too_long = travelled > rules.longest_way_out + 0.25
         if (
             too_long
-            or not _on_map(terrain, centre_of(beyond))
+            or not on_map(terrain, centre_of(beyond))
             or _step_cuts_corner(terrain, cell, beyond)
         ):
             break
@@ -224,11 +225,6 @@ def _leaves_cell(a: Point, b: Point, cell: Cell) -> float:
 @inlined
 def _is_in(point: Point, cell: Cell) -> bool:
     return max(abs(point[0] - cell[0] - 0.5), abs(point[1] - cell[1] - 0.5)) <= 0.5 + _ROUNDING
-
-
-@inlined
-def _on_map(terrain: Terrain, point: Point) -> bool:
-    return 0 <= point[0] < terrain.rows and 0 <= point[1] < terrain.cols
 
 
 @inlined
