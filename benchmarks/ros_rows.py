@@ -1,13 +1,9 @@
-"""What ROS adds to the library's times, between two processes: `python -m benchmarks.ros_rows`."""
+"""What ROS adds to the library's times, between two processes. `make bench` runs it last."""
 
-import pathlib
 import re
-import sys
 from time import sleep, time
 
 import numpy as np
-
-sys.path.append(str(pathlib.Path(__file__).parents[1] / "test"))  # The oracle and the ROS harness.
 
 from benchmarks import workloads
 from benchmarks.report import Row, print_table, timed
