@@ -15,16 +15,16 @@ SOURCED := $(wildcard $(addsuffix /rclpy,$(subst :, ,$(PYTHONPATH))))
 VENV := .venv-$(if $(SOURCED),sourced-$(ROS_DISTRO),$(ROS))
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c $(VENV)/pins.txt
-WITH_TEST_HELPERS := PYTHONPATH="test:$(PYTHONPATH)" $(BIN)/python
+WITH_TEST_HELPERS := PYTHONPATH="test:test/support:$(PYTHONPATH)" $(BIN)/python
 
 .PHONY: demo test lint coverage bench soak clean
 
 demo: $(VENV)/.package
-	$(BIN)/python -m astar_planner.ros.demo $(if $(MAP),--map "$(MAP)")
+	$(BIN)/python -m astar_planner.demo $(if $(MAP),--map "$(MAP)")
 
 test: lint $(VENV)/.interfaces
 	$(BIN)/python -m pytest
-	NUMBA_BOUNDSCHECK=1 $(BIN)/python -m pytest test/core
+	NUMBA_BOUNDSCHECK=1 $(BIN)/python -m pytest test/maps test/collision test/search test/spaces
 
 lint: $(VENV)/.extra-dev
 	$(BIN)/python -m ruff check .

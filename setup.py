@@ -42,7 +42,7 @@ setup(
         "console_scripts": [
             "astar-planner = astar_planner.cli:main",
             "planner_node = astar_planner.ros.node:main",
-            "sim_node = astar_planner.ros.sim_node:main",
+            "sim_node = astar_planner.demo.sim_node:main",
         ]
     },
 )

@@ -4,12 +4,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from astar_planner.maps.files import load_map
+    from astar_planner.core.plan import Plan, Status
+    from astar_planner.core.settings import Settings
+    from astar_planner.files.map_server import load_map
     from astar_planner.maps.grid import Grid
-    from astar_planner.plan import Plan, Status
     from astar_planner.planner import Planner
-    from astar_planner.search.graph import graph_search
-    from astar_planner.settings import Settings
+    from astar_planner.search.graph_search import graph_search
 
 __version__ = "0.1.0"
 __all__ = ["Grid", "Plan", "Planner", "Settings", "Status", "graph_search", "load_map"]
@@ -17,12 +17,12 @@ __all__ = ["Grid", "Plan", "Planner", "Settings", "Status", "graph_search", "loa
 # Imported on first use, so that `astar-planner --help` does not wait for NumPy and Numba.
 _MODULES = {
     "Grid": "maps.grid",
-    "Plan": "plan",
+    "Plan": "core.plan",
     "Planner": "planner",
-    "Settings": "settings",
-    "Status": "plan",
-    "graph_search": "search.graph",
-    "load_map": "maps.files",
+    "Settings": "core.settings",
+    "Status": "core.plan",
+    "graph_search": "search.graph_search",
+    "load_map": "files.map_server",
 }
 
 

@@ -49,7 +49,9 @@ def _resend(grid, place_along):
 
 def _weights(distance, resolution):
     beyond = distance * resolution - SETTINGS.robot_radius
-    band = np.where(distance * resolution <= SETTINGS.inflation_radius, 2 * np.exp(-3 * beyond), 0)
+    band = np.where(
+        distance * resolution <= SETTINGS.effective_inflation_radius, 2 * np.exp(-3 * beyond), 0
+    )
     return np.where(beyond <= 0, np.inf, 1 + band)
 
 

@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from astar_planner import Planner
-from astar_planner.maps.moving_ai import SCENARIO_SETTINGS, load_scenario
+from astar_planner.files.moving_ai import SCENARIO_SETTINGS, load_scenario
 from benchmarks import peers, workloads
 from benchmarks.report import print_table, ratio_row, timed
 from benchmarks.workloads import PUBLIC, QUERIES, centre, planner_on

@@ -11,11 +11,11 @@
 
     # Costs
     map_type: auto                # occupancy is inflated here; costmap is Nav2's, already inflated; auto goes by the topic. (auto, occupancy, costmap)
-    occupied_threshold: 65        # In raw maps and keepout masks, this value and above is an obstacle.
+    occupied_threshold: 51        # In raw maps and keepout masks, this value and above is an obstacle.
     allow_unknown: true           # Whether unknown cells can be crossed.
-    unknown_cost: 252.0           # The cost of an unknown cell.
+    unknown_cost: 252.0           # The cost of an unknown cell; 252 makes unknown space a last resort.
     robot_radius: 0.22            # The robot's radius in metres.
-    inflation_radius: 0.7         # Metres from an obstacle out to which cells cost more.
+    inflation_radius: -1.0        # Metres from an obstacle out to which cells cost more; -1 suits it to the robot's size.
     cost_scaling_factor: 3.0      # How fast that cost decays, per metre.
     cost_travel_multiplier: 2.0   # How much cell cost matters against distance.
 

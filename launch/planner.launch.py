@@ -7,7 +7,7 @@ from launch.substitutions import LaunchConfiguration
 from launch_ros.actions import Node
 from launch_ros.substitutions import FindPackageShare
 
-from astar_planner.parameter_file import NODE_NAME, read_parameters
+from astar_planner.files.parameter_file import NODE_NAME, read_parameters
 
 CONFIG = [FindPackageShare("astar_planner"), "/config/"]
 

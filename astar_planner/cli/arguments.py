@@ -7,7 +7,7 @@ from textwrap import fill
 from typing import Any, NoReturn
 
 from astar_planner import __version__
-from astar_planner.settings import Settings
+from astar_planner.core.settings import Settings
 
 PROGRAM = "astar-planner"
 BAD_INPUT = 2

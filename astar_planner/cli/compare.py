@@ -5,9 +5,9 @@ from argparse import Namespace
 from astar_planner.cli.inputs import read_request
 from astar_planner.cli.pictures import save, scene_of
 from astar_planner.cli.plan import figures
-from astar_planner.plan import Status
+from astar_planner.core.plan import Status
+from astar_planner.core.settings import Settings
 from astar_planner.planner import Planner
-from astar_planner.settings import Settings
 
 _USUAL_WEIGHT = 2.0
 

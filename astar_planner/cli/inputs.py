@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from astar_planner.maps.files import image_of, load_map
+from astar_planner.core.settings import Settings
+from astar_planner.files.map_server import image_of, load_map
+from astar_planner.files.parameter_file import read_parameters, typed_value
+from astar_planner.files.parsing import reading
 from astar_planner.maps.grid import Grid, checked_pose
-from astar_planner.parameter_file import read_parameters, typed_value
-from astar_planner.settings import Settings
-from astar_planner.text_files import reading
 
 _PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".pdf")
 

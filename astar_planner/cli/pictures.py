@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from astar_planner.cli.inputs import Request
+from astar_planner.core.plan import Plan, Status
 from astar_planner.drawing import Scene, side_by_side
-from astar_planner.plan import Plan, Status
+from astar_planner.files.parsing import reading
 from astar_planner.planner import Planner
-from astar_planner.text_files import reading
 
 
 def scene_of(request: Request, planner: Planner, plan: Plan, title: str) -> Scene:

@@ -11,7 +11,7 @@ import numpy as np
 
 from astar_planner.cli.inputs import read_request
 from astar_planner.cli.pictures import save, scene_of
-from astar_planner.plan import Plan, Status
+from astar_planner.core.plan import Plan, Status
 from astar_planner.planner import Planner
 
 

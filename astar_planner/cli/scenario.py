@@ -6,8 +6,8 @@ import numpy as np
 from tqdm import tqdm
 
 from astar_planner.cli.inputs import assignments
-from astar_planner.maps.moving_ai import SCENARIO_SETTINGS, Query, load_scenario
-from astar_planner.plan import Plan, Status
+from astar_planner.core.plan import Plan, Status
+from astar_planner.files.moving_ai import SCENARIO_SETTINGS, Query, load_scenario
 from astar_planner.planner import Planner
 
 _MISMATCHES_SHOWN = 10

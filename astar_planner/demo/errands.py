@@ -6,12 +6,12 @@ from math import dist, pi
 import numpy as np
 from scipy import ndimage
 
+from astar_planner.core.settings import Settings
+from astar_planner.core.types import Pose
 from astar_planner.demo import office
-from astar_planner.demo.robot import Pose
-from astar_planner.maps.files import load_map
+from astar_planner.files.map_server import load_map
 from astar_planner.maps.grid import FREE, Grid
 from astar_planner.planner import Planner
-from astar_planner.settings import Settings
 
 _SPARE_WIDTH = 0.1  # Metres of room beyond the robot's radius, at each place and on the way.
 _GOOD_DRIVE = 35.0  # Metres: room for several surprises, yet soon over.

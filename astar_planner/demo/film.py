@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from astar_planner.demo.robot import Pose
+from astar_planner.core.settings import Settings
+from astar_planner.core.types import Pose
 from astar_planner.drawing import Scene, draw
 from astar_planner.maps.grid import UNKNOWN, Grid
 from astar_planner.planner import Planner
-from astar_planner.settings import Settings
 
 _MOST_FRAMES = 90
 _FRAME_MS, _LAST_FRAME_MS = 120, 2000

@@ -6,7 +6,7 @@ from math import atan2, copysign, cos, hypot, remainder, sin, tau
 import numpy as np
 from numpy.typing import NDArray
 
-Pose = tuple[float, float, float]
+from astar_planner.core.types import Pose
 
 _TURN_PER_METRE = 4.0  # Radians that it turns in the time that it takes to drive a metre.
 _STRIDE = 0.02  # Metres between the places that `drive` reports.

@@ -3,11 +3,12 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from astar_planner.demo.robot import Pose, Robot
+from astar_planner.core.settings import Settings
+from astar_planner.core.types import Pose
+from astar_planner.demo.robot import Robot
 from astar_planner.demo.surprises import Surprises
 from astar_planner.demo.world import World
 from astar_planner.maps.grid import Grid
-from astar_planner.settings import Settings
 
 _SCAN_SPACING = 0.4  # Metres driven between scans, as SLAM does.
 

@@ -5,11 +5,11 @@ from math import dist
 import numpy as np
 from numpy.typing import NDArray
 
-from astar_planner.demo.robot import Pose
+from astar_planner.core.settings import Settings
+from astar_planner.core.types import Pose
 from astar_planner.demo.world import Window, World
 from astar_planner.maps.grid import FREE, OCCUPIED
 from astar_planner.planner import Planner
-from astar_planner.settings import Settings
 
 # All in metres.
 _HALF_SIDE = 0.3

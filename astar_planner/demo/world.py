@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from astar_planner.core.settings import Settings
 from astar_planner.maps.grid import UNKNOWN, Grid
-from astar_planner.settings import Settings
 
 Window = tuple[slice, slice]
 

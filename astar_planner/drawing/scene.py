@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from PIL import Image, ImageDraw
 
+from astar_planner.core.settings import Settings
 from astar_planner.drawing.view import Pixel, View
 from astar_planner.maps.grid import OCCUPIED, UNKNOWN, Grid
-from astar_planner.settings import Settings
 
 OVERSAMPLING = 2
 """Pillow draws jagged lines, so pictures are made this many times too large, then reduced."""

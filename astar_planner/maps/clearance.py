@@ -4,28 +4,29 @@ from math import floor, sqrt
 
 import numpy as np
 
-from astar_planner.jit import helper, inlined, kernel
-from astar_planner.maps.terrain import OBSTACLE, Point, Terrain, centre_of, span
+from astar_planner.core.jit import helper, inlined, kernel
+from astar_planner.core.types import Point
+from astar_planner.maps.weight_grid import OBSTACLE, WeightGrid, centre_of, span
 
 
 @kernel
-def cell_clearance(terrain: Terrain, row: int, col: int, limit: float) -> float:
+def cell_clearance(weights: WeightGrid, row: int, col: int, limit: float) -> float:
     """The cost model's d: from a cell's centre to the nearest obstacle, or `limit` if less."""
-    return point_clearance(terrain, centre_of((row, col)), limit)
+    return point_clearance(weights, centre_of((row, col)), limit)
 
 
 @helper
-def point_clearance(terrain: Terrain, point: Point, limit: float) -> float:
+def point_clearance(weights: WeightGrid, point: Point, limit: float) -> float:
     reach = min(8.0, limit)
     while True:  # Look near first: a wide look costs its area.
-        distance = distance_to(terrain, point, point, reach, np.uint16(OBSTACLE))
+        distance = distance_to(weights, point, point, reach, np.uint16(OBSTACLE))
         if distance < reach or reach == limit:
             return distance
         reach = min(2 * reach, limit)
 
 
 @helper
-def distance_to(terrain: Terrain, a: Point, b: Point, limit: float, weight: np.uint16) -> float:
+def distance_to(weights: WeightGrid, a: Point, b: Point, limit: float, weight: np.uint16) -> float:
     """From segment a-b to the nearest cell of at least `weight`, or `limit` if that is less."""
     if a[0] > b[0]:
         a, b = b, a
@@ -33,13 +34,13 @@ def distance_to(terrain: Terrain, a: Point, b: Point, limit: float, weight: np.u
     length = sqrt(rise * rise + run * run)
     along = (rise / length, run / length) if length > 0 else (0.0, 1.0)
     slope = run / rise if rise > 1e-9 else 0.0
-    for row in range(max(floor(a[0] - limit), -1), min(floor(b[0] + limit), terrain.rows) + 1):
+    for row in range(max(floor(a[0] - limit), -1), min(floor(b[0] + limit), weights.rows) + 1):
         # Only the part of the segment within `limit` of this row matters.
         enters = a[1] + slope * min(max(row - limit - a[0], 0.0), rise)
         leaves = b[1] - slope * min(max(b[0] - (row + 1 + limit), 0.0), rise)
         left = max(floor(min(enters, leaves) - limit), -1)
-        right = min(floor(max(enters, leaves) + limit), terrain.cols) + 1
-        cells = terrain.weights[span(terrain, row, left, max(left, right))]
+        right = min(floor(max(enters, leaves) + limit), weights.cols) + 1
+        cells = weights.flat[span(weights, row, left, max(left, right))]
         heaviest = np.uint16(0)
         for j in range(len(cells)):  # Vectorised, and most rows end here.
             heaviest = max(heaviest, cells[j])

@@ -6,27 +6,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from astar_planner.limits import MAX_RADIUS_CELLS
+from astar_planner.core.limits import MAX_RADIUS_CELLS
+from astar_planner.core.settings import Settings
 from astar_planner.maps.grid import OCCUPIED, UNKNOWN
-from astar_planner.maps.terrain import FORBIDDEN_UNKNOWN, OBSTACLE, TOO_NEAR, UNIT
-from astar_planner.settings import Settings
+from astar_planner.maps.weight_grid import FORBIDDEN_UNKNOWN, OBSTACLE, TOO_NEAR, UNIT
 
 MAX_COST = 252
 KEEPOUT = OCCUPIED + 1
 """The value of a cell under a keepout mask: an obstacle that is inflated even in a costmap."""
 MICROMETRE = 1e-6
 """Radii include their edge by this much, as a message's resolution is a 32-bit float."""
-
-COST_SETTINGS = (
-    "map_type",
-    "occupied_threshold",
-    "allow_unknown",
-    "unknown_cost",
-    "robot_radius",
-    "inflation_radius",
-    "cost_scaling_factor",
-    "cost_travel_multiplier",
-)
 
 
 class CostModel(NamedTuple):
@@ -41,7 +30,7 @@ class CostModel(NamedTuple):
 
 
 def cost_model(settings: Settings, resolution: float) -> CostModel:
-    radius = max(settings.robot_radius, settings.inflation_radius)
+    radius = max(settings.robot_radius, settings.effective_inflation_radius)
     if radius > MAX_RADIUS_CELLS * resolution + MICROMETRE:
         name = "robot_radius" if radius == settings.robot_radius else "inflation_radius"
         raise ValueError(

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from astar_planner.core.settings import Settings
 from astar_planner.maps import keepout
-from astar_planner.maps.changes import changed_boxes
+from astar_planner.maps.changed_cells import changed_boxes
 from astar_planner.maps.cost_model import MAX_COST, cost_model, weight_for
 from astar_planner.maps.grid import Grid, checked_shape, checked_values, overhang
 from astar_planner.maps.inflation import inflate
-from astar_planner.maps.terrain import BLOCKED, Box, Terrain, reach_of, whole
-from astar_planner.settings import Settings
+from astar_planner.maps.weight_grid import BLOCKED, Box, WeightGrid, reach_of, whole
 
 
 class Costmap:
@@ -26,10 +26,10 @@ class Costmap:
         self.grid.data.flags.writeable = False  # An edit from outside would go unnoticed.
         self._settings = settings
         rows, cols = grid.data.shape
-        weights = np.full((rows + 2) * (cols + 2), BLOCKED, np.uint16)
-        self.terrain = Terrain(weights, rows, cols)
+        flat = np.full((rows + 2) * (cols + 2), BLOCKED, np.uint16)
+        self.weights = WeightGrid(flat, rows, cols)
         self._mask, self._merged = self._masked(mask)
-        inflate(self._merged, self.model, self.terrain, whole(self.terrain))
+        inflate(self._merged, self.model, self.weights, whole(self.weights))
 
     def lines_up_with(self, grid: Grid) -> bool:
         """Whether `grid` has the same cells in the same places."""
@@ -67,14 +67,14 @@ class Costmap:
             return None, self._values
         laid = keepout.resampled(mask, self.grid, self._settings)
         merged = np.empty_like(self._values)
-        keepout.merge(self._values, laid, whole(self.terrain), merged)
+        keepout.merge(self._values, laid, whole(self.weights), merged)
         return laid, merged
 
     def _reinflate(self, boxes: list[Box]) -> list[Box]:
         return [
             change
-            for box in reach_of(boxes, self.model.reach, self.terrain)
-            for change in inflate(self._merged, self.model, self.terrain, box)
+            for box in reach_of(boxes, self.model.reach, self.weights)
+            for change in inflate(self._merged, self.model, self.weights, box)
         ]
 
 

@@ -8,13 +8,14 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from astar_planner.limits import (
+from astar_planner.core.limits import (
     MAX_CELLS,
     MAX_COORDINATE,
     MAX_POSES,
     MAX_RESOLUTION,
     MIN_RESOLUTION,
 )
+from astar_planner.core.types import NO_POSES, OptionalYawPose, Poses
 
 UNKNOWN, FREE, OCCUPIED = -1, 0, 100
 
@@ -29,7 +30,8 @@ Frame = tuple[float, float, float, float]
 class Grid:
     """`data[row, col]` is -1 (unknown) or 0..100, and row 0 lies at the origin (x, y, yaw).
 
-    The array is not copied, so an edit of it is an edit of the grid.
+    The array is not copied, so an edit of it is an edit of the grid. Booleans (True is an
+    obstacle) and masked arrays (a masked cell is unknown) are converted, and so copied.
     """
 
     data: NDArray[Any]
@@ -47,6 +49,10 @@ class Grid:
         origin_x, origin_y, yaw = self.origin
         dx, dy, c, s = x - origin_x, y - origin_y, cos(yaw), sin(yaw)
         return (c * dy - s * dx) / self.resolution, (c * dx + s * dy) / self.resolution
+
+    def points_of(self, poses: Poses) -> NDArray[np.float64]:
+        """Return the row and column of each pose, in fractions of a cell."""
+        return np.stack(self.to_cells(poses[:, 0], poses[:, 1]), axis=1)
 
     def to_world(self, row: Coordinate, col: Coordinate) -> tuple[Coordinate, Coordinate]:
         """Return (x, y) in metres: the inverse of `to_cells`."""
@@ -96,6 +102,16 @@ def overhang(row: int, col: int, patch: NDArray[Any], cells: NDArray[Any]) -> st
     )
 
 
+def refuse_zeros_and_ones(cells: NDArray[Any], name: str) -> None:
+    """Many programs write a wall as 1. Here that is nearly free floor, and paths would cross it."""
+    # A few rows of a real map nearly always settle it, and reading them all takes a while.
+    if cells[:: len(cells) // 8 + 1].max() <= 1 and cells.max() == 1:
+        raise ValueError(
+            f"the highest value in {name} is 1, but an obstacle is 100. If 1 stands for an "
+            "obstacle, pass booleans, where True is an obstacle: Grid(array == 1)"
+        )
+
+
 def checked_values(values: ArrayLike, name: str) -> NDArray[Any]:
     """Return `values` as a two-dimensional array of whole numbers from -1 to 100."""
     array = checked_shape(values, name)
@@ -110,6 +126,7 @@ def checked_values(values: ArrayLike, name: str) -> NDArray[Any]:
 
 
 def checked_shape(values: ArrayLike, name: str) -> NDArray[Any]:
+    """Return `values` as rows and columns, with booleans and masked cells turned into numbers."""
     try:
         array = np.asarray(values)
     except ValueError:
@@ -117,10 +134,14 @@ def checked_shape(values: ArrayLike, name: str) -> NDArray[Any]:
     if array.ndim != 2:
         raise ValueError(f"{name} must have rows and columns, but its shape is {array.shape}")
     check_size(array.shape[0], array.shape[1], name)
+    if array.dtype == bool:
+        array = np.where(array, np.int8(OCCUPIED), np.int8(FREE))
+    if np.ma.is_masked(values) and array.dtype.kind in "iuf":
+        array = np.where(np.ma.getmaskarray(values), np.int8(UNKNOWN), array)
     return array
 
 
-def checked_pose(pose: Any, name: str) -> tuple[float, float, float | None]:
+def checked_pose(pose: Any, name: str) -> OptionalYawPose:
     """Return (x, y, yaw) as floats; the yaw is None if `pose` has none."""
     try:
         numbers = [] if isinstance(pose, _NOT_POSES) else [*map(float, pose)]
@@ -134,21 +155,21 @@ def checked_pose(pose: Any, name: str) -> tuple[float, float, float | None]:
     return numbers[0], numbers[1], numbers[2] if len(numbers) == 3 else None
 
 
-def checked_points(poses: ArrayLike) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """Return the x and the y of each pose of a path."""
+def checked_poses(poses: ArrayLike) -> Poses:
+    """Return a path as an array of floats, with the yaws if it has any."""
     try:
         array = np.asarray(poses, np.float64)
     except (TypeError, ValueError, OverflowError):
         raise ValueError("a path must be rows of numbers: x, y and perhaps yaw") from None
     if array.size == 0:
-        return np.empty(0), np.empty(0)
+        return NO_POSES
     if array.ndim != 2 or array.shape[1] not in (2, 3):
         raise ValueError(f"a path must be N x 2 or N x 3, but its shape is {array.shape}")
     if len(array) > MAX_POSES:
         raise ValueError(f"the path has {len(array):,} poses; the limit is {MAX_POSES:,}")
     if not np.abs(array).max() <= MAX_COORDINATE:
         raise ValueError(f"a path's numbers must be finite and within {MAX_COORDINATE:g}")
-    return array[:, 0], array[:, 1]
+    return array
 
 
 def _checked_resolution(resolution: Any) -> float:

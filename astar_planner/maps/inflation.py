@@ -7,16 +7,16 @@ gap(k) = max(2|k| - 1, 0). So the columns and the rows can be swept one after th
 import numpy as np
 from numpy.typing import NDArray
 
-from astar_planner.jit import helper, inlined, kernel
-from astar_planner.maps.changes import changed_range
+from astar_planner.core.jit import helper, inlined, kernel
+from astar_planner.maps.changed_cells import changed_range
 from astar_planner.maps.cost_model import CostModel
-from astar_planner.maps.terrain import Box, Terrain, span
+from astar_planner.maps.weight_grid import Box, WeightGrid, span
 
 # Columns handled at a time: few enough to skip open floor, enough for vector instructions.
 _STRIP = 256
 
 
-def inflate(values: NDArray[np.int8], model: CostModel, terrain: Terrain, box: Box) -> list[Box]:
+def inflate(values: NDArray[np.int8], model: CostModel, weights: WeightGrid, box: Box) -> list[Box]:
     """Bring the weights in `box` up to date. Return boxes round those that changed."""
     height = max(128, 4 * model.reach)
     width = min(box.right - box.left, _STRIP) + 2 * model.reach
@@ -27,7 +27,7 @@ def inflate(values: NDArray[np.int8], model: CostModel, terrain: Terrain, box: B
     for top, left, bottom, right in box.bands(height):
         for col in range(left, right, _STRIP):
             tile = Box(top, col, bottom, min(col + _STRIP, right))
-            change = Box(*_inflate_tile(values, model, terrain, tile, vertical, squares, fresh))
+            change = Box(*_inflate_tile(values, model, weights, tile, vertical, squares, fresh))
             if change.top < change.bottom:
                 changes.append(change)
     return changes
@@ -37,7 +37,7 @@ def inflate(values: NDArray[np.int8], model: CostModel, terrain: Terrain, box: B
 def _inflate_tile(
     values: NDArray[np.int8],
     model: CostModel,
-    terrain: Terrain,
+    weights: WeightGrid,
     tile: Box,
     vertical: NDArray[np.uint16],
     squares: NDArray[np.int32],
@@ -50,11 +50,11 @@ def _inflate_tile(
         _weigh_values(values[row, tile.left : tile.right], model, fresh)
         line = vertical[row - tile.top + model.reach, : width + 2 * model.reach]
         _weigh_distances(line, model, squares[0], squares[1, :width], fresh)
-        weights = terrain.weights[span(terrain, row, tile.left, tile.right)]
-        first, last = changed_range(weights, fresh)
+        stored = weights.flat[span(weights, row, tile.left, tile.right)]
+        first, last = changed_range(stored, fresh)
         if first < last:
-            for j in range(len(weights)):
-                weights[j] = fresh[j]
+            for j in range(len(stored)):
+                stored[j] = fresh[j]
             top, bottom = min(top, row), row + 1
             left, right = min(left, tile.left + first), max(right, tile.left + last)
     return top, left, bottom, right

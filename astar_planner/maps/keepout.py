@@ -5,11 +5,12 @@ from math import ceil, floor, hypot
 import numpy as np
 from numpy.typing import NDArray
 
-from astar_planner.jit import kernel, signed
+from astar_planner.core.jit import kernel, signed
+from astar_planner.core.settings import Settings
+from astar_planner.core.types import Point
 from astar_planner.maps.cost_model import KEEPOUT, MICROMETRE
 from astar_planner.maps.grid import UNKNOWN, Grid
-from astar_planner.maps.terrain import Box, Point
-from astar_planner.settings import Settings
+from astar_planner.maps.weight_grid import Box
 
 
 def resampled(mask: Grid, grid: Grid, settings: Settings) -> NDArray[np.int8]:

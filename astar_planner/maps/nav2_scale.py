@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from astar_planner.core.settings import Settings
 from astar_planner.maps.cost_model import MAX_COST, cost_for
 from astar_planner.maps.costmap import Costmap
 from astar_planner.maps.grid import UNKNOWN, Grid
-from astar_planner.maps.terrain import FORBIDDEN_UNKNOWN, OBSTACLE, TOO_NEAR, UNIT, whole
-from astar_planner.settings import Settings
+from astar_planner.maps.weight_grid import FORBIDDEN_UNKNOWN, OBSTACLE, TOO_NEAR, UNIT, whole
 
 INSCRIBED, LETHAL, NO_INFORMATION = 253, 254, 255
 
@@ -21,22 +21,22 @@ def raw_costs(
     costmap: Costmap, settings: Settings, points: NDArray[np.float64]
 ) -> NDArray[np.uint8]:
     """Return the cost from 0 to 255 under each (row, col). Off the map is lethal."""
-    terrain = costmap.terrain
-    inside = ((points >= 0) & (points < (terrain.rows, terrain.cols))).all(axis=1)
+    weights = costmap.weights
+    inside = ((points >= 0) & (points < (weights.rows, weights.cols))).all(axis=1)
     cells = tuple(points[inside].astype(np.int64).T)
     costs = np.full(len(points), LETHAL, np.uint8)
-    weights = terrain.unpadded(terrain.weights)[cells]
-    costs[inside] = _looked_up(_by_weight(settings), weights, costmap.grid.data[cells])
+    under = weights.unpadded(weights.flat)[cells]
+    costs[inside] = _looked_up(_by_weight(settings), under, costmap.grid.data[cells])
     return costs
 
 
 def published_grid(costmap: Costmap, settings: Settings) -> Grid:
     """Return the whole map as Nav2 publishes a costmap: 0, 1..98, 99, 100 and -1."""
-    grid, weights = costmap.grid, costmap.terrain.unpadded(costmap.terrain.weights)
+    grid, stored = costmap.grid, costmap.weights.unpadded(costmap.weights.flat)
     table, data = _PUBLISHED[_by_weight(settings)], np.empty_like(grid.data)
     # In bands, as NumPy widens every index to 64 bits.
-    for band in whole(costmap.terrain).bands(_CELLS_AT_ONCE // data.shape[1]):
-        data[band.slices] = _looked_up(table, weights[band.slices], grid.data[band.slices])
+    for band in whole(costmap.weights).bands(_CELLS_AT_ONCE // data.shape[1]):
+        data[band.slices] = _looked_up(table, stored[band.slices], grid.data[band.slices])
     return Grid(data, grid.resolution, grid.origin)
 
 

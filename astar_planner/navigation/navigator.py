@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from math import dist, floor, remainder, tau
 
+from astar_planner.core.plan import Plan, Status
+from astar_planner.core.types import NO_POSES, SAME_PLACE, Pose, Poses
 from astar_planner.maps.grid import Grid
 from astar_planner.navigation.report import GOAL_CANCELLED, NO_GOAL, SEARCHING, Report, State
-from astar_planner.navigation.route import NO_POSES, SAME_PLACE, Pose, Poses, Route
-from astar_planner.plan import Plan, Status
+from astar_planner.navigation.route import Route
 from astar_planner.planner import Planner
 
 # A robot farther from its route than both of these has left it, and gets a new one.
@@ -129,9 +130,7 @@ class Navigator:
     def _way_ahead(self, route: Route, robot: Pose) -> Poses:
         route.follow(robot)
         if route.offset <= max(_STRAY_METRES, _STRAY_CELLS * self._grid.resolution):
-            for way in route.ways_ahead(self.planner.settings.pose_spacing):
-                if self.planner.first_invalid_pose(way) is None:
-                    return way
+            return self.planner.robot_model.rejoin(route.poses, route.progress, robot)
         return NO_POSES
 
     def _has_arrived(self, robot: Pose, goal: Pose) -> bool:

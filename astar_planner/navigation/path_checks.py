@@ -4,11 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from astar_planner.core.polyline import distances_along, project_onto_segments
+from astar_planner.core.settings import Settings
+from astar_planner.core.types import Pose, Poses
 from astar_planner.maps.grid import Grid
 from astar_planner.maps.nav2_scale import LETHAL, NO_INFORMATION
-from astar_planner.navigation.route import Pose, Poses, distances_along, nearest_on_steps
 from astar_planner.planner import Planner
-from astar_planner.settings import Settings
 
 # A robot farther from a path than this is not following it, and has left none of it behind.
 _ON_THE_PATH_METRES = 1.0
@@ -40,7 +41,7 @@ def _part_ahead(poses: Poses, robot: Pose | None, slack: float) -> tuple[int, Po
     """Return the last pose that the robot has passed, and the path from the robot's place on it."""
     if robot is None or len(poses) == 1:
         return 0, poses
-    shares, offsets = nearest_on_steps(poses, robot)
+    shares, offsets = project_onto_segments(poses, robot)
     if offsets.min() > _ON_THE_PATH_METRES:
         return 0, poses
     # Where a path passes the robot twice, take the first time: the loop is still to come.

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import Enum
 
-from astar_planner.plan import Plan, Status
+from astar_planner.core.plan import Plan, Status
 
 
 class State(Enum):

@@ -7,9 +7,9 @@ from time import monotonic
 
 import numpy as np
 
-from astar_planner.limits import MAX_POSES
-from astar_planner.navigation.route import SAME_PLACE, Pose
-from astar_planner.plan import Plan, Status
+from astar_planner.core.limits import MAX_POSES
+from astar_planner.core.plan import Plan, Status
+from astar_planner.core.types import SAME_PLACE, Pose
 from astar_planner.planner import Planner
 
 

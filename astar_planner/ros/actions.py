@@ -7,8 +7,8 @@ from rclpy.action import ActionServer, CancelResponse, GoalResponse
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.duration import Duration
 
+from astar_planner.core.plan import Status
 from astar_planner.navigation.report import GOAL_CANCELLED, Report, State
-from astar_planner.plan import Status
 from astar_planner.ros.conversions import header_for, path_message
 from astar_planner.ros.replies import result_of
 from astar_planner.ros.requests import Answer, Request

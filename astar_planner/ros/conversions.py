@@ -12,9 +12,9 @@ from nav_msgs.msg import OccupancyGrid, Path
 from numpy.typing import NDArray
 from std_msgs.msg import Header
 
-from astar_planner.limits import MAX_POSES
-from astar_planner.maps.grid import Grid, checked_points, checked_pose
-from astar_planner.navigation.route import Pose, Poses
+from astar_planner.core.limits import MAX_POSES
+from astar_planner.core.types import Pose, Poses
+from astar_planner.maps.grid import Grid, checked_pose, checked_poses
 
 Matrix = NDArray[np.float64]
 """A 4 x 4 rigid transform."""
@@ -87,7 +87,7 @@ def positions_of(path: Any) -> NDArray[np.float64]:
         raise ValueError(f"the path has {len(path.poses):,} poses; the limit is {MAX_POSES:,}")
     points = (stamped.pose.position for stamped in path.poses)
     positions = np.array([(point.x, point.y, point.z) for point in points]).reshape(-1, 3)
-    checked_points(positions)
+    checked_poses(positions)
     return positions
 
 

@@ -6,15 +6,15 @@ from math import cos, sin
 from threading import Lock
 from typing import NamedTuple
 
+from astar_planner.core.settings import Settings
+from astar_planner.core.types import Poses
 from astar_planner.maps.cost_model import cost_model
 from astar_planner.maps.grid import Grid
 from astar_planner.navigation.map_inbox import MapChanges, MapInbox, Patch, StampedGrid
 from astar_planner.navigation.path_checks import is_blocked_on
 from astar_planner.navigation.report import State, Unavailable
-from astar_planner.navigation.route import Poses
 from astar_planner.ros.conversions import Located, matrix_from
 from astar_planner.ros.transforms import Transforms
-from astar_planner.settings import Settings
 
 
 class Delivery(NamedTuple):

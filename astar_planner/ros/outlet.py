@@ -7,8 +7,8 @@ from threading import Condition, Thread
 from time import monotonic
 from typing import NamedTuple
 
+from astar_planner.core.types import NO_POSES, Poses
 from astar_planner.navigation.report import SEARCHING, Report, State
-from astar_planner.navigation.route import NO_POSES, Poses
 from astar_planner.ros.conversions import Located
 from astar_planner.ros.inputs import Inputs
 

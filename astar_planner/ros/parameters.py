@@ -15,8 +15,9 @@ from rcl_interfaces.srv import SetParameters
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 
-from astar_planner.parameter_file import belongs_to_ros, resembles_a_setting, typed_value
-from astar_planner.settings import Settings, suggestion
+from astar_planner.core.settings import Settings
+from astar_planner.core.spelling import suggestion
+from astar_planner.files.parameter_file import belongs_to_ros, resembles_a_setting, typed_value
 
 _NAMES = [setting.name for setting in fields(Settings)]
 _READ_ONLY = ("autostart", "use_goal_pose")

@@ -12,9 +12,10 @@ from rclpy.duration import Duration
 from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
 from std_srvs.srv import Trigger
 
+from astar_planner.core.plan import Status
+from astar_planner.core.settings import Settings
+from astar_planner.files.parameter_file import NODE_NAME
 from astar_planner.navigation.report import GOAL_CANCELLED, Report, Unavailable
-from astar_planner.parameter_file import NODE_NAME
-from astar_planner.plan import Status
 from astar_planner.ros import optional
 from astar_planner.ros.actions import PlanningAction
 from astar_planner.ros.controller import Controller
@@ -30,7 +31,6 @@ from astar_planner.ros.transforms import Transforms
 from astar_planner.ros.views import Views
 from astar_planner.ros.wire import path_bytes, read_grid, read_patch
 from astar_planner.ros.worker import Worker
-from astar_planner.settings import Settings
 
 _DEACTIVATED = Report(Status.CANCELLED, "The goal was dropped when the node was deactivated.")
 _QUEUED_PATCHES = 1000

@@ -7,11 +7,11 @@ from dataclasses import replace
 from time import monotonic
 from typing import Any, NamedTuple
 
-from astar_planner.limits import MAX_WAYPOINTS
+from astar_planner.core.limits import MAX_WAYPOINTS
+from astar_planner.core.plan import Plan, Status
+from astar_planner.core.types import NO_POSES, Pose, Poses
 from astar_planner.navigation.report import Report, State, Unavailable
-from astar_planner.navigation.route import NO_POSES, Pose, Poses
 from astar_planner.navigation.trip import Trip
-from astar_planner.plan import Plan, Status
 from astar_planner.ros.conversions import Located, located
 from astar_planner.ros.robot_pose import RobotPose
 from astar_planner.ros.transforms import Transforms

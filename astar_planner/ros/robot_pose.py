@@ -2,11 +2,11 @@
 
 from typing import Any
 
+from astar_planner.core.settings import Settings
+from astar_planner.core.types import Pose
 from astar_planner.navigation.report import State, Unavailable
-from astar_planner.navigation.route import Pose
 from astar_planner.ros.conversions import Located, frame_name, located, planar
 from astar_planner.ros.transforms import Stale, Transforms
-from astar_planner.settings import Settings
 
 
 class RobotPose:

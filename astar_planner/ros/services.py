@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 from nav_msgs.srv import GetPlan
 from rclpy.callback_groups import ReentrantCallbackGroup
 
+from astar_planner.core.plan import Status
+from astar_planner.core.types import NO_POSES, Poses
 from astar_planner.maps.nav2_scale import LETHAL
 from astar_planner.navigation.path_checks import invalid_poses_ahead
 from astar_planner.navigation.report import Unavailable
-from astar_planner.navigation.route import NO_POSES, Poses
-from astar_planner.plan import Status
 from astar_planner.ros.conversions import frame_name, header_for, path_message, positions_of
 from astar_planner.ros.optional import nav2_services
 from astar_planner.ros.replies import result_of

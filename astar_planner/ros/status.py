@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 
+from astar_planner.core.plan import Plan, Status
 from astar_planner.navigation.report import Report, State
-from astar_planner.plan import Plan, Status
 from astar_planner.ros.conversions import header_for
 from astar_planner.ros.qos import LATCHED
 

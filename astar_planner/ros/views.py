@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from nav_msgs.msg import OccupancyGrid, Path
 
+from astar_planner.core.types import Poses
 from astar_planner.maps.grid import Grid
-from astar_planner.navigation.route import Poses
 from astar_planner.ros.conversions import grid_message, header_for
 from astar_planner.ros.qos import LATCHED
 from astar_planner.ros.wire import path_bytes

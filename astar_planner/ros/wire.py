@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from astar_planner.core.types import Poses
 from astar_planner.maps.grid import Grid, check_size, checked_values
 from astar_planner.navigation.map_inbox import Patch, StampedGrid
-from astar_planner.navigation.route import Poses
 from astar_planner.ros.conversions import frame_name, matrix_from, planar
 
 _LITTLE_ENDIAN = b"\x00\x01\x00\x00"

@@ -1,10 +1,10 @@
 """The worker's planner, kept up to date with the inputs."""
 
+from astar_planner.core.types import Poses
 from astar_planner.maps.grid import Grid
 from astar_planner.navigation.navigator import Navigator
 from astar_planner.navigation.preparation import Preparation
 from astar_planner.navigation.report import State, Unavailable
-from astar_planner.navigation.route import Poses
 from astar_planner.planner import Planner
 from astar_planner.ros.inputs import Delivery, Inputs
 

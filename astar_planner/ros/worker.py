@@ -9,8 +9,8 @@ from threading import Event, Thread
 from time import monotonic
 from typing import Any, TypeVar
 
+from astar_planner.core.types import NO_POSES, Pose
 from astar_planner.navigation.report import NO_GOAL, SEARCHING, Report, State, Unavailable
-from astar_planner.navigation.route import NO_POSES, Pose
 from astar_planner.ros.inputs import Inputs
 from astar_planner.ros.outlet import Goal, Outlet
 from astar_planner.ros.requests import Answer, Request

@@ -1,1 +1,1 @@
-"""Searches: one tree, one compiled loop, and what guides and repairs it."""
+"""Searches: one tree, one compiled loop, and what precomputed and repairs it."""

@@ -13,7 +13,7 @@ from action_msgs.msg import GoalStatus
 from floors import GOAL, PILLAR, START, WALL, is_detour, room, serpentine, steps
 from nav_msgs.msg import Path
 
-from astar_planner.limits import MAX_WAYPOINTS
+from astar_planner.core.limits import MAX_WAYPOINTS
 from astar_planner.ros.conversions import poses_of
 
 TO_POSE = (nav2.ComputePathToPose, "compute_path_to_pose")

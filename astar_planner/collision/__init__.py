@@ -1,0 +1,1 @@
+"""Whether a robot can drive along a path without touching anything."""

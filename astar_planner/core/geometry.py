@@ -1,0 +1,51 @@
+"""Points and polylines for kernels. A polyline is an N x 2 array of (row, col) points."""
+
+from math import floor, sqrt
+
+import numpy as np
+from numpy.typing import NDArray
+
+from astar_planner.core.jit import inlined
+from astar_planner.core.types import Cell, Point
+
+Polyline = NDArray[np.float64]
+
+_SAME_PLACE = 1e-6
+
+
+@inlined
+def point_in(line: Polyline, i: int) -> Point:
+    return line[i, 0], line[i, 1]
+
+
+@inlined
+def append(line: Polyline, count: int, point: Point) -> int:
+    """Add `point` after the first `count`, unless it repeats the last. Return the new count."""
+    if count > 0 and distance(point_in(line, count - 1), point) < _SAME_PLACE:
+        return count
+    line[count, 0], line[count, 1] = point
+    return count + 1
+
+
+@inlined
+def cell_under(point: Point) -> Cell:
+    return floor(point[0]), floor(point[1])
+
+
+@inlined
+def between(a: Point, b: Point, share: float) -> Point:
+    return a[0] + share * (b[0] - a[0]), a[1] + share * (b[1] - a[1])
+
+
+@inlined
+def distance(a: Point, b: Point) -> float:
+    return sqrt((b[0] - a[0]) ** 2 + (b[1] - a[1]) ** 2)
+
+
+@inlined
+def goes_straight_on(line: Polyline, i: int) -> bool:
+    """Whether the step out of point `i` is the same as the step into it."""
+    return bool(
+        2 * line[i, 0] == line[i - 1, 0] + line[i + 1, 0]
+        and 2 * line[i, 1] == line[i - 1, 1] + line[i + 1, 1]
+    )

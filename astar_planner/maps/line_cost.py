@@ -1,0 +1,44 @@
+"""What a straight line costs, by the cells under it."""
+
+from math import ceil, inf
+
+from astar_planner.core.geometry import Polyline, distance, point_in
+from astar_planner.core.jit import inlined, kernel
+from astar_planner.core.types import Point
+from astar_planner.maps.weight_grid import UNIT, WeightGrid, on_map, weight_at
+
+
+@inlined
+def weight_on(weights: WeightGrid, line: Polyline, i: int) -> int:
+    return weight_at(weights, int(line[i, 0]), int(line[i, 1]))
+
+
+@inlined
+def line_weights(weights: WeightGrid, a: Point, b: Point, ceiling: int) -> tuple[float, int]:
+    """Return the mean and the greatest weight from `a` to `b`, which must be on the map.
+
+    It gives up at the first weight above `ceiling`.
+    """
+    steps = max(ceil(max(abs(b[0] - a[0]), abs(b[1] - a[1]))), 1)
+    down, across = (b[0] - a[0]) / steps, (b[1] - a[1]) / steps
+    first = total = heaviest = weight = weight_at(weights, int(a[0]), int(a[1]))
+    for step in range(1, steps + 1):
+        weight = weight_at(weights, int(a[0] + step * down), int(a[1] + step * across))
+        total, heaviest = total + weight, max(heaviest, weight)
+        if heaviest > ceiling:
+            break
+    return (total - (first + weight) / 2) / steps, heaviest
+
+
+@kernel
+def polyline_cost(weights: WeightGrid, line: Polyline, heaviest: int) -> float:
+    """In cells; infinite off the map. A segment through blocked cells counts at `heaviest`."""
+    for i in range(len(line)):
+        if not on_map(weights, point_in(line, i)):
+            return inf
+    total = 0.0
+    for i in range(1, len(line)):
+        a, b = point_in(line, i - 1), point_in(line, i)
+        mean, _ = line_weights(weights, a, b, 1 << 16)
+        total += min(mean, heaviest) / UNIT * distance(a, b)
+    return total

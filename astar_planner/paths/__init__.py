@@ -1,1 +1,0 @@
-"""From grid cells to poses that a controller can follow, and whether they are safe."""

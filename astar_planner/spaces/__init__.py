@@ -1,0 +1,1 @@
+"""The spaces that a search runs in, each with the model of a robot that moves in it."""

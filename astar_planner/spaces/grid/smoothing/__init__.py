@@ -1,0 +1,1 @@
+"""From the cells of a grid path to smooth, evenly spaced poses."""

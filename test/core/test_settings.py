@@ -1,0 +1,29 @@
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from astar_planner import Settings
+from astar_planner.files.parameter_file import read_parameters
+
+ROOT = Path(__file__).parents[2]
+
+
+def test_the_parameter_file_lists_every_setting_at_its_default():
+    assert read_parameters(ROOT / "config/planner.yaml") == asdict(Settings())
+
+
+def test_the_manual_names_every_setting():
+    manual = (ROOT / "docs/ros.md").read_text()
+    assert [name for name in asdict(Settings()) if f"`{name}`" not in manual] == []
+
+
+def test_numpys_scalars_become_plain_values():
+    settings = Settings(smooth=np.False_, weight=np.float32(2), connectivity=np.int8(4))
+    assert repr(settings) == repr(Settings(smooth=False, weight=2.0, connectivity=4))
+
+
+def test_the_robots_frame_needs_a_name():
+    with pytest.raises(ValueError, match="robot_base_frame"):
+        Settings(robot_base_frame="/")

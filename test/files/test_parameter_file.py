@@ -1,0 +1,97 @@
+from pathlib import Path
+
+import pytest
+
+from astar_planner import Settings
+from astar_planner.files.parameter_file import read_parameters
+
+BODY = "{weight: 2, heuristic: octile, smooth: false, pose_spacing: 0.05}"
+VALUES = {"weight": 2, "heuristic": "octile", "smooth": False, "pose_spacing": 0.05}
+
+
+def section(name="astar_planner", body=BODY):
+    return f"{name}:\n  ros__parameters: {body}\n"
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, node=None):
+        (tmp_path / "my params.yml").write_bytes(text.encode())
+        return read_parameters(tmp_path / "my params.yml", node)
+
+    return read
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *map(section, ["astar_planner", "/astar_planner", "/**", "/*", "/**/astar_planner"]),
+        *map(section, ["/r1/astar_planner", "/r1/**"]),
+        f"r1:\n  astar_planner:\n    ros__parameters: {BODY}",
+        "\ufeff" + section().replace("\n", "\r\n"),
+        section(body='{Weight: "2.0", heuristic: Octile, smooth: "False", pose_spacing: 5e-2}'),
+        section(body=BODY.replace("{", "{use_sim_time: true, qos_overrides: {/plan: {depth: 1}},")),
+        section("amcl", "{weight: 9, x: [1], x: 2}") + section() + "a: {a: {ros__parameters: {}}}",
+        section("/**", "{weight: 5, smooth: no}")
+        + section(body=BODY.replace("smooth: false,", "")),
+        section("/r1/astar_planner") + section("/r2/astar_planner"),
+        section() + section(),
+    ],
+)
+def test_every_way_to_write_the_same_settings(read, text):
+    assert read(text) == VALUES
+
+
+def test_a_later_section_wins_as_in_ros(read):
+    assert read(section() + section("/**", "{weight: 3}"))["weight"] == 3
+
+
+def test_robots_that_differ_need_the_node_named(read):
+    text = section("/**") + section("/r1/astar_planner", "{weight: 3}") + section("/r2/*", "{}")
+    with pytest.raises(ValueError, match="differ for /r1/astar_planner, /r2/astar_planner"):
+        read(text)
+    assert read(text, "/r1/astar_planner") == VALUES | {"weight": 3}
+    assert read(text, "r2/astar_planner") == VALUES
+
+
+def test_what_all_nodes_are_given_may_be_meant_for_others(read, caplog):
+    assert read(section("/**", "{footprint: [1, 2]}") + section()) == VALUES
+    assert "Ignored 'footprint'" in caplog.text
+
+
+def test_a_renamed_node(read):
+    assert read(section("global_planner"), "global_planner") == VALUES
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("{}", "must stand under 'astar_planner:'"),
+        ("weight: 2", "line 1: 'weight' must be indented under"),
+        (section().replace("__", "_"), "'ros__parameters:'"),
+        (section() + "  weight: 3", "line 3: 'weight' must be indented under"),
+        (section("amcl"), "no section for /astar_planner, only for /amcl"),
+        (section("/**") + section("astar_planer"), "'astar_planer' is not 'astar_planner'"),
+        (section(body="{wieght: 2.0}"), "did you mean 'weight'"),
+        (section("/**", "{wieght: 2.0}"), "did you mean 'weight'"),
+        (section(body="{footprint: 1}"), "'footprint' is not a setting"),
+        (section(body="{heuristic: octil}"), "heuristic .*did you mean 'octile'"),
+        (section(body="{weight: 2, weight: 3}"), "weight is given twice, as 2 and as 3"),
+        (section() + section(body="{weight: 3}"), "weight is given twice"),
+        (section(body="{weight: '1,5'}"), "weight must be a number.*point"),
+        (section(body="{weight: true}"), "weight must be a number"),
+        (section(body="{weight: [2]}"), "weight must be a single value"),
+        (section(body="{weight: 0.5}"), "weight must be from 1"),
+        (section(body="{smooth: maybe}"), "smooth must be true or false"),
+        ("a: &a {b: *a}", "alias"),
+    ],
+)
+def test_a_fault_names_the_file_and_the_cause(read, text, cause):
+    with pytest.raises(ValueError, match=f"my params.yml: .*{cause}"):
+        read(text)
+
+
+def test_the_nodes_own_file_gives_the_defaults():
+    values = read_parameters(Path(__file__).parents[2] / "config/planner.yaml")
+    assert "weight" in values
+    assert Settings().updated(values) == Settings()

@@ -1,0 +1,168 @@
+"""The launch files, through the real `ros2 launch`."""
+
+import os
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+from shutil import copytree
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from ros_harness import PATIENCE, Process, Rig, result, wait_for
+
+from astar_planner import Grid, Planner
+
+# Importing launch would take over `logging` for every other test.
+for package in ("launch_ros", "ros2launch"):
+    if not find_spec(package):
+        pytest.skip(f"{package} is not installed", allow_module_level=True)
+tf2_ros = pytest.importorskip("tf2_ros")
+pytestmark = pytest.mark.heavy
+
+# ruff: noqa: E402
+from geometry_msgs.msg import PoseStamped, TransformStamped
+from rcl_interfaces.srv import GetParameters
+
+ROOT = Path(__file__).parents[2]
+FLOOR = Grid(np.zeros((40, 80), np.int8), 0.1)
+
+
+@pytest.fixture(scope="module")
+def launch(tmp_path_factory):
+    """Lay the checkout out as colcon installs it, and return a function that launches from it."""
+    prefix = tmp_path_factory.mktemp("install")
+    index = prefix / "share/ament_index/resource_index"
+    executables = prefix / "lib/astar_planner"
+    share = prefix / "share/astar_planner"
+    for folder in (index, executables, share):
+        folder.mkdir(parents=True)
+    (index / "packages").symlink_to(ROOT / "resource")
+    for folder in ("launch", "config"):
+        copytree(ROOT / folder, share / folder)
+    for name, module in (("planner_node", "ros.node"), ("sim_node", "demo.sim_node")):
+        script = executables / name
+        script.write_text(f'#!/bin/sh\nexec "{sys.executable}" -m astar_planner.{module} "$@"')
+        script.chmod(0o755)
+    environment = {"AMENT_PREFIX_PATH": f"{prefix}:{os.environ['AMENT_PREFIX_PATH']}"}
+    Planner()  # Compile now, if need be, rather than within a test's patience.
+
+    def start(rig, file, **arguments):
+        words = [f"{k}:={v}" for k, v in {"namespace": rig.namespace[1:], **arguments}.items()]
+        ros2 = ("-c", "import sys, ros2cli.cli; sys.exit(ros2cli.cli.main())")
+        process = Process(
+            *ros2, "launch", "--noninteractive", "astar_planner", file, *words, env=environment
+        )
+        rig.callback(process.close)
+        rig.callback(process.stop)
+        return process
+
+    return start
+
+
+@pytest.fixture
+def rig():
+    with Rig() as rig:
+        yield rig
+
+
+def place_robot(rig, x, y):
+    link = TransformStamped(header=rig.header(), child_frame_id="base_link")
+    link.transform.translation.x, link.transform.translation.y = x, y
+    tf2_ros.StaticTransformBroadcaster(rig.node).sendTransform(link)
+
+
+def parameters(rig, *names):
+    values = rig.call(GetParameters, "get_parameters", names=names).values
+    return [value.double_value or value.bool_value for value in values]
+
+
+def test_two_robots_share_a_map_and_a_parameter_file(launch, tmp_path):
+    file = tmp_path / "robots.yaml"
+    file.write_text("astar_planner:\n  ros__parameters:\n    pose_spacing: 0.5\n    weight: 2\n")
+    with Rig() as first, Rig() as second:
+        shared_map = f"{first.namespace}_map"
+        robots = {first: 1.0, second: 3.0}
+        processes = [
+            launch(rig, "planner.launch.py", params_file=file, map_topic=shared_map)
+            for rig in robots
+        ]
+        first.send_map(FLOOR, shared_map)
+        for rig, y in robots.items():
+            place_robot(rig, 1.0, y)
+            rig.wait_for_state("IDLE")
+            rig.send_goal(7.0, y)
+        for rig, y in robots.items():
+            path = rig.next_path()
+            assert path[[0, -1], :2].tolist() == [[1.0, y], [7.0, y]]
+            assert 12 <= len(path) <= 14
+            assert parameters(rig, "weight", "use_sim_time") == [2.0, False]
+        for process in processes:
+            assert process.stop() == 0
+            assert "process has finished cleanly" in process.output
+
+
+def test_a_robot_takes_its_own_section_and_the_argument_sets_the_clock(launch, rig, tmp_path):
+    file = tmp_path / "robots.yaml"
+    file.write_text(
+        f"{rig.namespace}/astar_planner: {{ros__parameters: {{weight: 3, use_sim_time: false}}}}\n"
+        "/other/astar_planner: {ros__parameters: {weight: 4.0}}\n"
+    )
+    launch(rig, "planner.launch.py", params_file=file, use_sim_time="True")
+    assert parameters(rig, "weight", "use_sim_time") == [3.0, True]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [(None, "robot.yaml"), ("astar_planner: {ros__parameters: {wieght: 2.0}}", "mean 'weight'")],
+)
+def test_a_missing_or_misspelt_parameter_file_starts_no_node(launch, rig, tmp_path, text, cause):
+    file = tmp_path / "robot.yaml"
+    if text:
+        file.write_text(text)
+    process = launch(rig, "planner.launch.py", params_file=file)
+    assert process.popen.wait(PATIENCE) != 0
+    assert cause in process.output
+    assert "process started" not in process.output
+
+
+def test_the_demo_drives_off_by_tf(launch, rig, tmp_path):
+    file = tmp_path / "tf.yaml"
+    file.write_text("/**: {ros__parameters: {pose_source: tf}}")
+    launch(rig, "demo.launch.py", rviz="false", params_file=file)
+    start = rig.next_path()[0, :2]
+    rig.next_path(lambda path: len(path) and np.hypot(*(path[0, :2] - start)) > 0.5)
+
+
+@pytest.mark.parametrize("arguments", [{}, {"params_file": ROOT / "config/planner.yaml"}])
+def test_beside_nav2_it_serves_the_trees_and_leaves_clicks_alone(launch, rig, arguments):
+    actions = pytest.importorskip("nav2_msgs.action")
+    launch(rig, "nav2.launch.py", **arguments)
+    costmap = FLOOR.copy()
+    costmap.data[:, 40] = 70  # A wall in a raw map, but only a cost in a costmap.
+    rig.send_map(costmap, "global_costmap/costmap")
+    place_robot(rig, 1.0, 2.0)
+    rig.wait_for_state("IDLE")
+
+    for file, tag in (("to_pose", "ToPose"), ("through_poses", "ThroughPoses")):
+        tree = ElementTree.parse(ROOT / f"behavior_trees/navigate_{file}.xml")
+        ports, kind = (
+            tree.find(f".//ComputePath{tag}").attrib,
+            getattr(actions, f"ComputePath{tag}"),
+        )
+        node, action = ports["server_name"].split("/")
+        assert node == "astar_planner"
+        client = rig.action(kind, action)
+        goal, place = kind.Goal(planner_id=ports["planner_id"]), rig.stamped(7.0, 2.0)
+        if tag == "ToPose":
+            goal.goal = place
+        else:
+            getattr(goal.goals, "goals", goal.goals).append(place)
+        handle = result(rig.on_executor(client.send_goal_async, goal))
+        path = result(rig.on_executor(handle.get_result_async)).result.path
+        assert [path.poses[end].pose.position.x for end in (0, -1)] == [1.0, 7.0]
+
+    clicks = rig.node.create_publisher(PoseStamped, "goal_pose", 1)
+    rig.listen(PoseStamped, "goal_pose")  # As bt_navigator does.
+    assert wait_for(clicks.get_subscription_count) == 1
+    assert not rig.paths
