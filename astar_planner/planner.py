@@ -1,5 +1,6 @@
-"""The planner: a map, the settings, and the searches that run on them."""
+"""The planner: a map with its layers, the settings, and the searches that run on them."""
 
+from copy import deepcopy
 from dataclasses import fields
 from typing import Any, TypeVar
 
@@ -10,7 +11,6 @@ from astar_planner.core.deadline import Deadline, Stop
 from astar_planner.core.kernel_cache import load_once
 from astar_planner.core.plan import NoPlan, Plan, Status
 from astar_planner.core.settings import CostSettings, Settings
-from astar_planner.core.types import Cell, OptionalYawPose
 from astar_planner.maps import nav2_scale
 from astar_planner.maps.costmap import Costmap
 from astar_planner.maps.grid import (
@@ -20,16 +20,14 @@ from astar_planner.maps.grid import (
     checked_poses,
     refuse_zeros_and_ones,
 )
+from astar_planner.maps.keepout_layer import KeepoutLayer
+from astar_planner.maps.layers import Layer
 from astar_planner.maps.line_cost import polyline_cost
-from astar_planner.maps.weight_grid import UNIT, Box
+from astar_planner.maps.weight_grid import Box
 from astar_planner.spaces.grid.aims import uses_landmarks
-from astar_planner.spaces.grid.anytime import GridPath, Search
 from astar_planner.spaces.grid.disc_robot import DiscRobot
-from astar_planner.spaces.grid.endpoints import lead_out, located, reachable_goal
-from astar_planner.spaces.grid.explain import no_path_message, path_message
+from astar_planner.spaces.grid.grid_planner import GridPlanner
 from astar_planner.spaces.grid.precomputed import Precomputed
-from astar_planner.spaces.grid.smoothing.cells_to_poses import poses_along
-from astar_planner.spaces.grid.start_escape import length_of
 from astar_planner.spaces.grid.tree import reached_cells
 from astar_planner.spaces.robot_model import RobotModel
 
@@ -49,11 +47,20 @@ class Planner:
     def __init__(self, settings: Settings | None = None) -> None:
         self._settings = _checked(Settings() if settings is None else settings, Settings)
         self._costmap: Costmap | None = None
-        self._mask: Grid | None = None
-        self._searches: dict[str, Search] = {}
+        self._layers: dict[str, Layer] = {}
+        self._searches: dict[str, GridPlanner] = {}
         self.unfinished = False
         """Whether the last `plan` was cut short, so that calling it again would improve on it."""
         load_once(_warm_up)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy gets the settings, the map and its layers, and works out the rest for itself."""
+        return Planner, (self._settings,), (self.grid, deepcopy(self._layers))
+
+    def __setstate__(self, state: tuple[Grid | None, dict[str, Layer]]) -> None:
+        grid, self._layers = state
+        if grid is not None:
+            self.set_map(grid, allow_ones=True)
 
     @property
     def settings(self) -> Settings:
@@ -77,13 +84,11 @@ class Planner:
             return any(getattr(settings, name) != getattr(self._settings, name) for name in names)
 
         if self._costmap is not None and changes(*(cost.name for cost in fields(CostSettings))):
-            self._use(Costmap(self._costmap.grid, settings, self._mask), settings)
+            self._use(Costmap(self._costmap.grid, settings, self._layers), settings)
         elif self._costmap is not None and changes("connectivity", "algorithm"):
             self._use(self._costmap, settings)
         for search in self._searches.values():
-            search.settings = settings
-            if changes("heuristic", "weight"):
-                search.forget()
+            search.configure(settings)
         self._settings = settings
 
     def set_map(self, grid: Grid, *, allow_ones: bool = False) -> bool:
@@ -96,7 +101,7 @@ class Planner:
             refuse_zeros_and_ones(grid.data, "the map")
         if self._costmap is not None and self._costmap.lines_up_with(grid):
             return self._note(self._costmap.patch(0, 0, grid.data, "the map"))
-        self._use(Costmap(grid, self._settings, self._mask), self._settings)
+        self._use(Costmap(grid, self._settings, self._layers), self._settings)
         return True
 
     def patch_map(self, row: int, col: int, values: ArrayLike) -> bool:
@@ -105,10 +110,10 @@ class Planner:
 
     def set_keepout(self, mask: Grid | None) -> bool:
         """Keep the robot out of the mask's obstacles. Return whether any cost changed."""
-        if mask is not None:
-            refuse_zeros_and_ones(_checked(mask, Grid).data, "the mask")
-        self._mask = mask and mask.copy()
-        return self._costmap is not None and self._note(self._costmap.set_keepout(self._mask))
+        if mask is None:
+            return self._set_layer("keepout", None)
+        refuse_zeros_and_ones(_checked(mask, Grid).data, "the mask")
+        return self._set_layer("keepout", KeepoutLayer(mask.copy()))
 
     def prepare(self, stop: Stop | None = None) -> bool:
         """Find the map's regions and landmarks, until `stop()`. Return whether all is done."""
@@ -119,7 +124,7 @@ class Planner:
             self._precomputed.find_regions(deadline)
             if uses_landmarks(self._settings):
                 self._precomputed.build_landmarks(deadline)
-            self._search(_ACTIVE).claim_memory(deadline)
+            self._search(_ACTIVE).search.claim_memory(deadline)
         except NoPlan:
             return False
         return True
@@ -161,7 +166,9 @@ class Planner:
     def path_cost(self, poses: ArrayLike) -> float:
         """Return what driving along `poses` costs on today's map, in metres."""
         costmap, points = self._map, self._points(poses)
-        return polyline_cost(costmap.weights, points, costmap.heaviest) * costmap.grid.resolution
+        return (
+            polyline_cost(costmap.weights, points, costmap.heaviest_known) * costmap.grid.resolution
+        )
 
     def cell_costs(self, poses: ArrayLike) -> NDArray[np.uint8]:
         """Return Nav2's cost under each pose: 0..252, 253 too near, 254 obstacle, 255 unknown."""
@@ -174,7 +181,7 @@ class Planner:
     def explored_grid(self) -> Grid:
         """Return a grid that is 100 where the tree of `plan` has reached, and 0 elsewhere."""
         grid, weights = self._map.grid, self._map.weights
-        reached = weights.unpadded(reached_cells(self._search(_ACTIVE).tree))
+        reached = weights.unpadded(reached_cells(self._search(_ACTIVE).search.tree))
         return Grid(reached.view(np.int8) * np.int8(OCCUPIED), grid.resolution, grid.origin)
 
     def _plan(
@@ -189,11 +196,13 @@ class Planner:
         deadline = Deadline(self._settings.overridden("deadline", seconds), stop)
         tolerance = self._settings.overridden("goal_tolerance", goal_tolerance)
         start, goal = checked_pose(start, "the start"), checked_pose(goal, "the goal")
-        search = self._search(which)
+        planner = self._search(which)
+        search = planner.search
         expansions, search.reused = search.expansions, False
+        if self._settings.heuristic == "landmarks":
+            self.prepare(deadline.stop_at(_SHARE_FOR_LANDMARKS))
         try:
-            plan = self._find_path(search, start, goal, tolerance, deadline)
-            plan.unfinished = not search.finished
+            plan = planner.find_path(start, goal, tolerance, deadline)
         except NoPlan as failure:
             plan = Plan(failure.status, str(failure))
             plan.unfinished = plan.status in (Status.TIMEOUT, Status.CANCELLED)
@@ -201,40 +210,15 @@ class Planner:
         plan.seconds = deadline.elapsed()
         return plan
 
-    def _find_path(
-        self,
-        search: Search,
-        start_pose: OptionalYawPose,
-        goal_pose: OptionalYawPose,
-        tolerance: float,
-        deadline: Deadline,
-    ) -> Plan:
-        costmap, precomputed, settings = self._map, self._precomputed, self._settings
-        start = located(start_pose, costmap, "start", Status.START_OUTSIDE_MAP)
-        asked = located(goal_pose, costmap, "goal", Status.GOAL_OUTSIDE_MAP)
-        way = lead_out(start, costmap, settings)
-        goal = reachable_goal(asked, way[-1], costmap, precomputed, settings, tolerance, deadline)
-        if settings.heuristic == "landmarks":
-            self.prepare(deadline.stop_at(_SHARE_FOR_LANDMARKS))
-
-        path = search.run(way[-1], goal.cell, deadline)
-        if path is None:
-            raise NoPlan(Status.NO_PATH, no_path_message(start, asked, settings))
-
-        poses, length = poses_along(way, path.cells, start, goal, costmap, settings)
-        cells, cost = _with_way_out(way, path, costmap)
-        message = path_message(length, path.bound, way, asked, goal, costmap.grid.resolution)
-        return Plan(Status.OK, message, poses, cells, cost, length, path.bound)
-
     @property
     def _map(self) -> Costmap:
         if self._costmap is None:
             raise ValueError("the planner has no map yet: call set_map first")
         return self._costmap
 
-    def _search(self, which: str) -> Search:
+    def _search(self, which: str) -> GridPlanner:
         if which not in self._searches:
-            self._searches[which] = Search(self._map, self._precomputed, self._settings)
+            self._searches[which] = GridPlanner(self._map, self._precomputed, self._settings)
         return self._searches[which]
 
     def _use(self, costmap: Costmap, settings: Settings) -> None:
@@ -244,23 +228,23 @@ class Planner:
             {},
         )
 
+    def _set_layer(self, name: str, layer: Layer | None) -> bool:
+        boxes = [] if self._costmap is None else self._costmap.set_layer(name, layer)
+        if layer is None:
+            self._layers.pop(name, None)
+        else:
+            self._layers[name] = layer
+        return self._note(boxes)
+
     def _note(self, boxes: list[Box]) -> bool:
         if boxes:
             self._precomputed.note(boxes)
             for search in self._searches.values():
-                search.note(boxes)
+                search.search.note(boxes)
         return bool(boxes)
 
     def _points(self, poses: ArrayLike) -> NDArray[np.float64]:
         return self._map.grid.points_of(checked_poses(poses))
-
-
-def _with_way_out(
-    way: list[Cell], path: GridPath, costmap: Costmap
-) -> tuple[NDArray[np.int64], float]:
-    cells = np.concatenate([way[:-1], path.cells]) if len(way) > 1 else path.cells
-    cost = path.cost + length_of(way) * costmap.heaviest / UNIT
-    return cells, cost * costmap.grid.resolution
 
 
 def _checked(value: Any, kind: type[Kind]) -> Kind:
@@ -280,5 +264,5 @@ def _warm_up() -> None:
     for changes in ({}, {"smooth": False}, {"algorithm": "jps"}):
         planner.configure(planner.settings.updated(changes))
         poses = planner.plan((5.5, 10.5), (9.5, 10.5)).poses
-        planner.patch_map(0, 0, [[1 + len(changes)]])
+        planner.patch_map(0, 0, [[2 + len(changes)]])
     planner.path_cost(poses)

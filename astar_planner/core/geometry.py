@@ -10,6 +10,8 @@ from astar_planner.core.types import Cell, Point
 
 Polyline = NDArray[np.float64]
 
+ROUNDING = 1e-7
+"""A point that lies this far outside a cell, in cells, still counts as in it."""
 _SAME_PLACE = 1e-6
 
 
@@ -49,3 +51,34 @@ def goes_straight_on(line: Polyline, i: int) -> bool:
         2 * line[i, 0] == line[i - 1, 0] + line[i + 1, 0]
         and 2 * line[i, 1] == line[i - 1, 1] + line[i + 1, 1]
     )
+
+
+@inlined
+def cell_beyond(edge: Point, b: Point, cell: Cell) -> Cell:
+    """The cell that a segment toward `b` enters when it leaves `cell` at `edge`."""
+    return cell[0] + _crosses(edge[0], b[0], cell[0]), cell[1] + _crosses(edge[1], b[1], cell[1])
+
+
+@inlined
+def _crosses(edge: float, target: float, line: int) -> int:
+    if abs(target - line - 0.5) <= 0.5 + ROUNDING:  # As `is_in_cell` rounds it.
+        return 0
+    if target > line + 0.5:
+        return 1 if edge > line + 1 - 10 * ROUNDING else 0
+    return -1 if edge < line + 10 * ROUNDING else 0
+
+
+@inlined
+def share_in_cell(a: Point, b: Point, cell: Cell) -> float:
+    """The share of the way from `a`, which is in `cell`, to `b` at which it leaves the cell."""
+    share = 1.0
+    for axis in range(2):
+        move = b[axis] - a[axis]
+        if abs(b[axis] - cell[axis] - 0.5) > 0.5 + ROUNDING:
+            share = min(share, (cell[axis] + (move > 0) - a[axis]) / move)
+    return max(share, 0.0)
+
+
+@inlined
+def is_in_cell(point: Point, cell: Cell) -> bool:
+    return max(abs(point[0] - cell[0] - 0.5), abs(point[1] - cell[1] - 0.5)) <= 0.5 + ROUNDING

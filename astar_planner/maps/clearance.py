@@ -4,19 +4,14 @@ from math import floor, sqrt
 
 import numpy as np
 
-from astar_planner.core.jit import helper, inlined, kernel
+from astar_planner.core.jit import helper, inlined
 from astar_planner.core.types import Point
-from astar_planner.maps.weight_grid import OBSTACLE, WeightGrid, centre_of, span
-
-
-@kernel
-def cell_clearance(weights: WeightGrid, row: int, col: int, limit: float) -> float:
-    """The cost model's d: from a cell's centre to the nearest obstacle, or `limit` if less."""
-    return point_clearance(weights, centre_of((row, col)), limit)
+from astar_planner.maps.weight_grid import OBSTACLE, WeightGrid, span
 
 
 @helper
 def point_clearance(weights: WeightGrid, point: Point, limit: float) -> float:
+    """From a point to the nearest obstacle, or `limit` if that is less."""
     reach = min(8.0, limit)
     while True:  # Look near first: a wide look costs its area.
         distance = distance_to(weights, point, point, reach, np.uint16(OBSTACLE))

@@ -1,35 +1,31 @@
-"""A map together with its weights, kept up to date one change at a time."""
-
-from operator import index
-from typing import Any
+"""A layered map together with its weights, kept up to date one change at a time."""
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from astar_planner.core.settings import Settings
-from astar_planner.maps import keepout
-from astar_planner.maps.changed_cells import changed_boxes
-from astar_planner.maps.cost_model import MAX_COST, cost_model, weight_for
-from astar_planner.maps.grid import Grid, checked_shape, checked_values, overhang
+from astar_planner.maps.cost_model import MAX_COST, cost_model, heaviest_weight, weight_for
+from astar_planner.maps.grid import Grid
 from astar_planner.maps.inflation import inflate
-from astar_planner.maps.weight_grid import BLOCKED, Box, WeightGrid, reach_of, whole
+from astar_planner.maps.layers import Layer, LayeredMap
+from astar_planner.maps.weight_grid import BLOCKED, UNKNOWN_PATCH, Box, WeightGrid, reach_of, whole
 
 
 class Costmap:
     """Each method that changes it returns boxes round the weights that changed."""
 
-    def __init__(self, grid: Grid, settings: Settings, mask: Grid | None) -> None:
+    def __init__(self, grid: Grid, settings: Settings, layers: dict[str, Layer]) -> None:
         self.model = cost_model(settings, grid.resolution)
-        self.heaviest = int(weight_for(MAX_COST, settings))
-        self.grid = grid.copy()
-        self._values = self.grid.data.view()
-        self.grid.data.flags.writeable = False  # An edit from outside would go unnoticed.
-        self._settings = settings
+        self.heaviest = heaviest_weight(settings)
+        self.heaviest_known = round(float(weight_for(MAX_COST, settings)))
+        """The weight of the costliest cell that a known way can cross."""
+        self.layers = LayeredMap(grid, settings, layers)
+        self.grid = self.layers.static
         rows, cols = grid.data.shape
-        flat = np.full((rows + 2) * (cols + 2), BLOCKED, np.uint16)
-        self.weights = WeightGrid(flat, rows, cols)
-        self._mask, self._merged = self._masked(mask)
-        inflate(self._merged, self.model, self.weights, whole(self.weights))
+        forbids_edge = self.model.inflates_unknown and not settings.allow_unknown
+        border = UNKNOWN_PATCH if forbids_edge else BLOCKED
+        self.weights = WeightGrid(np.full((rows + 2) * (cols + 2), border, np.uint16), rows, cols)
+        inflate(self.layers.values, self.model, self.weights, whole(self.weights))
 
     def lines_up_with(self, grid: Grid) -> bool:
         """Whether `grid` has the same cells in the same places."""
@@ -38,48 +34,16 @@ class Costmap:
         return same_size and grid.resolution == own.resolution and grid.origin == own.origin
 
     def patch(self, row: int, col: int, values: ArrayLike, name: str) -> list[Box]:
-        new = checked_shape(values, name)
-        if new.dtype != np.int8:
-            new = checked_values(new, name).astype(np.int8)
-        if np.may_share_memory(new, self._values):  # A view of `grid` would change as it is read.
-            new = new.copy()
-        top, left = _whole_number(row, "row"), _whole_number(col, "col")
-        if problem := overhang(top, left, new, self._values):
-            raise ValueError(problem)
-        boxes = changed_boxes(self._values, new, top, left)
-        parts = [new[b.top - top : b.bottom - top, b.left - left : b.right - left] for b in boxes]
-        for part in parts:  # The other values were checked when they came in.
-            checked_values(part, name)
-        for box, part in zip(boxes, parts, strict=True):
-            self._values[box.slices] = part
-            if self._mask is not None:
-                keepout.merge(self._values, self._mask, box, self._merged)
-        return self._reinflate(boxes)
+        return self._inflate_round(self.layers.patch(row, col, values, name))
 
-    def set_keepout(self, mask: Grid | None) -> list[Box]:
-        before = self._merged
-        self._mask, self._merged = self._masked(mask)
-        return self._reinflate(changed_boxes(before, self._merged, 0, 0))
+    def set_layer(self, name: str, layer: Layer | None) -> list[Box]:
+        return self._inflate_round(self.layers.set_layer(name, layer))
 
-    def _masked(self, mask: Grid | None) -> tuple[NDArray[np.int8] | None, NDArray[np.int8]]:
-        """Return the mask on this map's cells, and the values with it merged in."""
-        if mask is None:
-            return None, self._values
-        laid = keepout.resampled(mask, self.grid, self._settings)
-        merged = np.empty_like(self._values)
-        keepout.merge(self._values, laid, whole(self.weights), merged)
-        return laid, merged
-
-    def _reinflate(self, boxes: list[Box]) -> list[Box]:
+    def _inflate_round(self, boxes: list[Box]) -> list[Box]:
+        # One changed cell can make its neighbours part of an unknown patch.
+        reach = self.model.reach + self.model.inflates_unknown
         return [
             change
-            for box in reach_of(boxes, self.model.reach, self.weights)
-            for change in inflate(self._merged, self.model, self.weights, box)
+            for box in reach_of(boxes, reach, self.weights)
+            for change in inflate(self.layers.values, self.model, self.weights, box)
         ]
-
-
-def _whole_number(value: Any, name: str) -> int:
-    try:
-        return index(value)
-    except TypeError:
-        raise ValueError(f"the patch's {name} must be a whole number, not {value!r}") from None

@@ -1,16 +1,20 @@
-"""Turn map values into weights, with a distance transform that stops at the inflation radius.
-
-An obstacle at an offset of (i, j) cells lies at (2d)^2 = gap(i)^2 + gap(j)^2, where
-gap(k) = max(2|k| - 1, 0). So the columns and the rows can be swept one after the other.
-"""
+"""Turn the map's values into weights, one tile at a time."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from astar_planner.core.jit import helper, inlined, kernel
+from astar_planner.maps import unknown_space
 from astar_planner.maps.changed_cells import changed_range
 from astar_planner.maps.cost_model import CostModel
-from astar_planner.maps.weight_grid import Box, WeightGrid, span
+from astar_planner.maps.distance_transform import (
+    Transform,
+    measure_row,
+    new_transform,
+    sweep_columns,
+)
+from astar_planner.maps.grid import OCCUPIED
+from astar_planner.maps.weight_grid import UNIT, Box, WeightGrid, span
 
 # Columns handled at a time: few enough to skip open floor, enough for vector instructions.
 _STRIP = 256
@@ -18,16 +22,15 @@ _STRIP = 256
 
 def inflate(values: NDArray[np.int8], model: CostModel, weights: WeightGrid, box: Box) -> list[Box]:
     """Bring the weights in `box` up to date. Return boxes round those that changed."""
-    height = max(128, 4 * model.reach)
-    width = min(box.right - box.left, _STRIP) + 2 * model.reach
-    vertical = np.empty((min(height, box.bottom - box.top) + 2 * model.reach, width), np.uint16)
-    squares = np.empty((2, width), np.int32)
-    fresh = np.empty(width, np.uint16)
+    height = min(max(128, 4 * model.reach), box.bottom - box.top)
+    width = min(box.right - box.left, _STRIP)
+    size = height, width, model.reach, len(model.by_distance) - 1
+    work = new_transform(*size), new_transform(*size), np.empty(width, np.uint16)
     changes = []
     for top, left, bottom, right in box.bands(height):
         for col in range(left, right, _STRIP):
             tile = Box(top, col, bottom, min(col + _STRIP, right))
-            change = Box(*_inflate_tile(values, model, weights, tile, vertical, squares, fresh))
+            change = Box(*_inflate_tile(values, model, weights, tile, *work))
             if change.top < change.bottom:
                 changes.append(change)
     return changes
@@ -39,21 +42,37 @@ def _inflate_tile(
     model: CostModel,
     weights: WeightGrid,
     tile: Box,
-    vertical: NDArray[np.uint16],
-    squares: NDArray[np.int32],
-    fresh: NDArray[np.uint16],
+    to_obstacles: Transform,
+    for_unknown: Transform,
+    line: NDArray[np.uint16],
 ) -> tuple[int, int, int, int]:
-    _sweep_columns(values, model, tile, vertical)
-    width = tile.right - tile.left
+    """`for_unknown` measures to unknown patches in a raw map, and to lethal cells in a costmap."""
+    height, width = tile.bottom - tile.top, tile.right - tile.left
+    near_obstacles = _mark_values(values, model.inflates_from, tile, to_obstacles)
+    if near_obstacles:
+        sweep_columns(to_obstacles, height)
+    near_unknown = False
+    if model.inflates_unknown:
+        near_unknown = unknown_space.mark_patches_and_edge(values, tile, for_unknown)
+    elif model.inflates_from > OCCUPIED and _holds_unknown(values, tile):
+        near_unknown = _mark_values(values, OCCUPIED, tile, for_unknown)
+    if near_unknown:
+        sweep_columns(for_unknown, height)
+
     top, left, bottom, right = tile.bottom, tile.right, tile.top, tile.left
-    for row in range(tile.top, tile.bottom):
-        _weigh_values(values[row, tile.left : tile.right], model, fresh)
-        line = vertical[row - tile.top + model.reach, : width + 2 * model.reach]
-        _weigh_distances(line, model, squares[0], squares[1, :width], fresh)
+    fresh = line[:width]
+    for i in range(height):
+        row = tile.top + i
+        cells = values[row, tile.left : tile.right]
+        _weigh_values(cells, model, fresh)
+        if near_obstacles and measure_row(to_obstacles, i, width):
+            for j in range(width):
+                fresh[j] = max(fresh[j], model.by_distance[np.uint32(to_obstacles.nearest[j])])
+        unknown_space.weigh_row(cells, model, for_unknown, near_unknown, i, fresh)
         stored = weights.flat[span(weights, row, tile.left, tile.right)]
         first, last = changed_range(stored, fresh)
         if first < last:
-            for j in range(len(stored)):
+            for j in range(width):
                 stored[j] = fresh[j]
             top, bottom = min(top, row), row + 1
             left, right = min(left, tile.left + first), max(right, tile.left + last)
@@ -61,64 +80,34 @@ def _inflate_tile(
 
 
 @helper
-def _sweep_columns(
-    values: NDArray[np.int8], model: CostModel, tile: Box, vertical: NDArray[np.uint16]
-) -> None:
-    """Count the rows to the nearest obstacle in each column, for the tile and its surroundings."""
-    reach, far, source = model.reach, np.uint16(model.reach + 1), np.int8(model.inflates_from)
-    top, left = tile.top - reach, tile.left - reach
+def _mark_values(values: NDArray[np.int8], least: int, tile: Box, transform: Transform) -> bool:
+    """Make cells of at least `least` the sources round `tile`. Return whether there are any."""
+    reach, far, source = transform.reach, np.uint16(transform.reach + 1), np.int8(least)
+    top, left, found = tile.top - reach, tile.left - reach, False
     first, last = max(left, 0), min(tile.right + reach, values.shape[1])
-    height = tile.bottom + reach - top
-    for i in range(height):
-        vertical[i, :] = far
+    for i in range(tile.bottom + reach - top):
+        transform.vertical[i, :] = far
         if 0 <= top + i < values.shape[0]:
-            line, cells = vertical[i, first - left :], values[top + i, first:last]
+            line, cells = transform.vertical[i, first - left :], values[top + i, first:last]
             for j in range(len(cells)):
                 line[j] = np.uint16(0) if cells[j] >= source else far
-    for i in range(1, height - reach):
-        _carry(vertical[i - 1], vertical[i])
-    for i in range(height - 2, reach - 1, -1):
-        _carry(vertical[i + 1], vertical[i])
+                found |= cells[j] >= source
+    return found
 
 
 @inlined
-def _carry(neighbour: NDArray[np.uint16], line: NDArray[np.uint16]) -> None:
-    for j in range(len(line)):
-        line[j] = min(line[j], np.uint16(neighbour[j] + 1))
+def _holds_unknown(values: NDArray[np.int8], tile: Box) -> bool:
+    count = 0
+    for row in range(tile.top, tile.bottom):
+        count += unknown_space.count_unknown(values[row, tile.left : tile.right])
+    return count > 0
 
 
 @inlined
 def _weigh_values(cells: NDArray[np.int8], model: CostModel, fresh: NDArray[np.uint16]) -> None:
+    highest = np.int8(0)
     for j in range(len(cells)):
-        fresh[j] = model.by_value[np.uint8(cells[j])]
-
-
-@inlined
-def _weigh_distances(
-    line: NDArray[np.uint16],
-    model: CostModel,
-    squares: NDArray[np.int32],
-    nearest: NDArray[np.int32],
-    fresh: NDArray[np.uint16],
-) -> None:
-    """Raise one row's weights by each cell's distance to the nearest obstacle."""
-    reach, far = model.reach, np.int32(len(model.by_distance) - 1)
-    least = far
-    for j in range(len(line)):
-        gap = max(np.int32(2 * np.int32(line[j]) - 1), np.int32(0))
-        squares[j] = np.int32(gap * gap)
-        least = min(least, squares[j])
-    if least == far:
-        return
-    middle = squares[reach:]
-    for j in range(len(nearest)):
-        nearest[j] = min(middle[j], far)
-    for offset in range(1, reach + 1):
-        across = np.int32((2 * offset - 1) ** 2)
-        if least + across >= far:
-            break
-        before, after = squares[reach - offset :], squares[reach + offset :]
-        for j in range(len(nearest)):
-            nearest[j] = min(nearest[j], np.int32(min(before[j], after[j]) + across))
-    for j in range(len(nearest)):
-        fresh[j] = max(fresh[j], model.by_distance[np.uint32(nearest[j])])
+        highest, fresh[j] = max(highest, cells[j]), UNIT
+    if highest > 0:  # Most rows hold only free and unknown cells, and need no look-up.
+        for j in range(len(cells)):
+            fresh[j] = model.by_value[np.uint8(cells[j])]

@@ -9,7 +9,15 @@ from astar_planner.core.settings import Settings
 from astar_planner.maps.cost_model import MAX_COST, cost_for
 from astar_planner.maps.costmap import Costmap
 from astar_planner.maps.grid import UNKNOWN, Grid
-from astar_planner.maps.weight_grid import FORBIDDEN_UNKNOWN, OBSTACLE, TOO_NEAR, UNIT, whole
+from astar_planner.maps.weight_grid import (
+    NEAR_UNKNOWN,
+    OBSTACLE,
+    TOO_NEAR,
+    UNIT,
+    UNKNOWN_PATCH,
+    UNKNOWN_SPECK,
+    whole,
+)
 
 INSCRIBED, LETHAL, NO_INFORMATION = 253, 254, 255
 
@@ -43,11 +51,13 @@ def published_grid(costmap: Costmap, settings: Settings) -> Grid:
 def _by_weight(settings: Settings) -> NDArray[np.uint8]:
     table = np.zeros(OBSTACLE + 1, np.uint8)
     table[UNIT:] = np.rint(cost_for(np.arange(UNIT, OBSTACLE + 1, dtype=np.uint16), settings))
-    table[[TOO_NEAR, FORBIDDEN_UNKNOWN, OBSTACLE]] = INSCRIBED, NO_INFORMATION, LETHAL
+    table[[NEAR_UNKNOWN, TOO_NEAR]] = INSCRIBED
+    table[[UNKNOWN_SPECK, UNKNOWN_PATCH]] = NO_INFORMATION
+    table[OBSTACLE] = LETHAL
     return table
 
 
 def _looked_up(table: NDArray[Any], weights: NDArray[Any], values: NDArray[Any]) -> NDArray[Any]:
     costs: NDArray[Any] = table.take(weights)
-    costs[(values == UNKNOWN) & (weights < TOO_NEAR)] = table[FORBIDDEN_UNKNOWN]
+    costs[(values == UNKNOWN) & (weights < TOO_NEAR)] = table[UNKNOWN_SPECK]
     return costs

@@ -60,12 +60,18 @@ class Regions:
         """Name the region of a passable cell in the box."""
         return _label(self._runs, *cell)
 
+    def joins(self, cell: Cell, other: Cell) -> bool:
+        """Whether a path inside the box joins `cell`, which is passable, to `other`."""
+        is_labelled = self._runs.box.holds(other) and self._weights.weight(other) < BLOCKED
+        return is_labelled and self.label(other) == self.label(cell)
+
+    def is_enclosed(self, cell: Cell) -> bool:
+        """Whether the region of `cell` ends inside the box."""
+        return bool(self._runs.runs[self.label(cell), _PARENT] != -_ENDLESS)
+
     def separate(self, cell: Cell, other: Cell) -> bool:
         """Whether it is certain that no path joins `cell`, which is in the box, to `other`."""
-        label = self.label(cell)
-        if self._runs.box.holds(other) and self.label(other) == label:
-            return False
-        return bool(self._runs.runs[label, _PARENT] != -_ENDLESS)
+        return not self.joins(cell, other) and self.is_enclosed(cell)
 
     def largest(self, count: int) -> list[int]:
         """Name up to `count` regions, the largest first."""
@@ -159,7 +165,11 @@ def _label(labelled: Runs, row: int, col: int) -> int:
 def _nearest(labelled: Runs, point: Point, within: float, label: int) -> Cell:
     box, firsts, runs = labelled
     best, least = (-1, -1), within * within
-    for row in range(box.top, box.bottom):
+    top, bottom = (
+        max(float(box.top), point[0] - within),
+        min(float(box.bottom), point[0] + within + 1),
+    )
+    for row in range(int(top), int(bottom)):
         down = (row + 0.5 - point[0]) ** 2
         if down > least:
             continue

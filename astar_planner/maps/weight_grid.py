@@ -1,5 +1,6 @@
 """What kernels see of a map: one integer weight for each cell, inside a blocked border."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,9 +12,20 @@ from astar_planner.core.types import Cell, Point
 # The weight of open floor. Two of them make 408, and 577/408 is within 2e-6 of the root of 2.
 UNIT = 204
 
-# Weights from BLOCKED up cannot be entered. Where several apply, the highest wins.
-TOO_NEAR, FORBIDDEN_UNKNOWN, OBSTACLE = 65533, 65534, 65535
-BLOCKED = TOO_NEAR
+# Unknown space weighs this many times as much as mapped space, where it is a last resort.
+LAST_RESORT_FACTOR = 100
+# Such weights would not fit 16 bits, so those above this are stored in steps of 100. That keeps
+# their order, and only sums need `unpacked`.
+LAST_RESORT = LAST_RESORT_FACTOR * UNIT
+
+# Cells from BLOCKED up cannot be entered. Where several of these apply, the highest wins.
+# The robot's body would cover unknown space or leave the map, while allow_unknown is off.
+NEAR_UNKNOWN = BLOCKED = 65531
+# The robot's body would touch an obstacle.
+TOO_NEAR = 65532
+# Unknown while allow_unknown is off. The robot's body may cover a speck, but not a patch.
+UNKNOWN_SPECK, UNKNOWN_PATCH = 65533, 65534
+OBSTACLE = 65535
 
 
 class WeightGrid(NamedTuple):
@@ -91,6 +103,20 @@ def reach_of(boxes: list[Box], margin: int, weights: WeightGrid) -> list[Box]:
 
 def centre(cell: Cell) -> Point:
     return cell[0] + 0.5, cell[1] + 0.5
+
+
+def pack_all(weight: Any) -> Any:
+    """Return a weight in the form in which it is stored."""
+    return np.minimum(weight, LAST_RESORT + (weight - LAST_RESORT + 50) // LAST_RESORT_FACTOR)
+
+
+def unpack_all(stored: Any) -> Any:
+    """Return the weight that a stored number stands for."""
+    return np.maximum(stored, LAST_RESORT + (stored - LAST_RESORT) * LAST_RESORT_FACTOR)
+
+
+packed: Callable[[int], int] = inlined(pack_all)
+unpacked: Callable[[int], int] = inlined(unpack_all)
 
 
 def _holds(weights: WeightGrid, point: Point) -> bool:

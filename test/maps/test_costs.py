@@ -5,7 +5,8 @@ from random_worlds import PLAIN, random_block, random_grid, random_settings
 
 from astar_planner import Grid, Planner, Settings
 from astar_planner.maps.costmap import Costmap
-from astar_planner.maps.weight_grid import BLOCKED, UNIT
+from astar_planner.maps.keepout_layer import KeepoutLayer
+from astar_planner.maps.weight_grid import BLOCKED, UNIT, unpack_all
 
 
 def weights_of(costmap):
@@ -16,15 +17,20 @@ def assert_follows_the_model(costmap, oracle):
     weights = weights_of(costmap)
     np.testing.assert_array_equal(weights >= BLOCKED, oracle.blocked)
     free = ~oracle.blocked
-    np.testing.assert_allclose(weights[free] / UNIT, oracle.weights[free], atol=0.501 / UNIT)
+    actual, plain = (
+        unpack_all(weights.astype(int)) / UNIT,
+        free & (oracle.weights < 99) & ~oracle.off_known_way,
+    )
+    np.testing.assert_allclose(actual[plain], oracle.weights[plain], atol=0.501 / UNIT)
+    np.testing.assert_allclose(actual[free], oracle.weights[free], rtol=0.005)
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(120))
 def test_weights_follow_the_cost_model_through_every_kind_of_change(seed):
     rng = np.random.default_rng(seed)
     grid = random_grid(rng)
     settings = random_settings(rng, grid)
-    costmap, keepout = Costmap(grid, settings, None), np.zeros(grid.data.shape, bool)
+    costmap, keepout = Costmap(grid, settings, {}), np.zeros(grid.data.shape, bool)
     for _ in range(6):
         before = weights_of(costmap)
         row, col, values = random_block(rng, grid.data.shape)
@@ -32,7 +38,9 @@ def test_weights_follow_the_cost_model_through_every_kind_of_change(seed):
         if rng.random() < 0.3:
             keepout[:], keepout[part] = False, True
             origin = (*grid.to_world(float(row), float(col)), grid.origin[2])
-            boxes = costmap.set_keepout(Grid(np.full_like(values, 100), grid.resolution, origin))
+            boxes = costmap.set_layer(
+                "mask", KeepoutLayer(Grid(np.full_like(values, 100), grid.resolution, origin))
+            )
         else:
             grid.data[part] = values
             boxes = costmap.patch(row, col, values, "the patch")
@@ -49,9 +57,17 @@ def test_tiles_leave_no_seams(radius):
     rng = np.random.default_rng(0)
     settings, blank = Settings(inflation_radius=radius), Grid(np.zeros((700, 600), np.int8))
     grid = Grid(np.where(rng.random(blank.data.shape) < 1e-4, 100, 0))
-    changed = Costmap(blank, settings, None)
+    for row, col in [
+        *rng.integers(0, 598, (30, 2)),
+        (127, 255),
+        (126, 400),
+        (300, 254),
+        (255, 511),
+    ]:
+        grid.data[row : row + 2, col : col + 2] = -1
+    changed = Costmap(blank, settings, {})
     changed.patch(0, 0, grid.data, "the map")
-    for costmap in (Costmap(grid, settings, None), changed):
+    for costmap in (Costmap(grid, settings, {}), changed):
         assert_follows_the_model(costmap, Oracle(grid, settings))
 
 

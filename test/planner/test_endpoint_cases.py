@@ -33,10 +33,10 @@ def test_the_way_out_does_not_lead_through_a_narrow_gap():
     assert trial.plan((0.92, 1.0), (1.7, 1.0)).status is Status.NO_PATH
 
 
-def test_a_start_in_an_obstacle_or_a_keepout():
+def test_a_start_in_an_obstacle_or_deep_in_a_keepout():
     trial = beside_a_wall()
     assert trial.plan((0.49, 1.0), (2.5, 1.5)).status is Status.START_OCCUPIED
-    trial.planner.set_keepout(Grid([[100]], 0.05, (1.5, 1.0, 0)))
+    trial.planner.set_keepout(Grid([[100]], 1.2, (0.9, 0.4, 0)))
     assert trial.plan((1.52, 1.02), (2.5, 1.5)).status is Status.START_OCCUPIED
 
 
@@ -85,7 +85,7 @@ def test_after_moves_and_walls_each_cost_equals_a_fresh_searchs():
 
 
 def test_freeing_one_obstacle_keeps_the_inflation_of_another():
-    trial = Trial("..#..#...", robot_radius=2)
+    trial = Trial("..#..#...", robot_radius=2, unknown_cost=0)
     trial.patch(0, 2, [[0]])
     assert trial.planner.cost_grid().data.tolist() == [[0, 0, 0, 99, 99, 100, 99, 99, 0]]
 

@@ -77,9 +77,9 @@ def test_a_pose_never_lands_on_the_corner_of_a_cell_that_is_too_near():
 
 @pytest.mark.parametrize("degrees", range(0, 360, 23))
 def test_an_empty_floor_gives_an_even_straight_line(degrees):
-    angle, start = np.radians(degrees), np.array([2.013, 1.98])
+    angle, start = np.radians(degrees), np.array([3.013, 2.98])
     goal = start + 1.9 * np.array([cos(angle), sin(angle)])
-    poses = Trial(floor(80, 80), 0.05, **ROBOT).plan(start, goal).poses
+    poses = Trial(floor(120, 120), 0.05, **ROBOT).plan(start, goal).poses
     assert poses[:, :2] == pytest.approx(np.linspace(start, goal, len(poses)))
     assert np.cos(poses[:, 2] - angle) == pytest.approx(1)
 
@@ -132,7 +132,9 @@ def test_a_walls_value(map_type, value, extra_cost):
 
 
 def test_unknown_cells():
-    assert Trial("..??..").between((0, 0), (0, 5)).cost == pytest.approx(9)
+    assert Trial("..??..").between((0, 0), (0, 5)).cost == pytest.approx(203)
+    priced = Trial("..??..", unknown_cost=126).between((0, 0), (0, 5))
+    assert (priced.cost, priced.unknown_length) == pytest.approx((7, 2))
     assert Trial("..??..", allow_unknown=False).between((0, 0), (0, 5)).status is Status.NO_PATH
     trial = Trial("..??../......")
     assert (trial.grid.data[tuple(trial.between((0, 0), (0, 5)).cells.T)] == 0).all()

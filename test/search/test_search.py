@@ -72,7 +72,7 @@ def test_better_guidance_expands_fewer_cells():
 def test_open_floor_is_crossed_without_a_flood():
     planner = Planner(Settings(deadline=0))
     planner.set_map(Grid(np.zeros((100, 200), np.int8)))
-    plan = planner.plan((0.1, 0.1), (9.9, 4.9))
+    plan = planner.plan((0.8, 0.8), (9.2, 4.2))
     assert plan.expansions <= 2 * len(plan.cells)
 
 

@@ -87,7 +87,7 @@ def test_the_map_may_change_while_landmarks_are_being_built(slices):
 def test_regions_equal_scipys(seed):
     rng = np.random.default_rng(seed)
     free = rng.random(rng.integers(1, 40, 2)) < 0.6
-    weights = Costmap(Grid(np.where(free, 0, 100), 1.0), Settings(**PLAIN), None).weights
+    weights = Costmap(Grid(np.where(free, 0, 100), 1.0), Settings(**PLAIN), {}).weights
     regions, (labels, count) = Regions(weights, whole(weights)).finished(), ndimage.label(free)
     cells = [tuple(cell) for cell in np.argwhere(free).tolist()]
     pairs = {(regions.label(cell), labels[cell]) for cell in cells}

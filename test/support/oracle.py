@@ -21,20 +21,48 @@ class Oracle:
         self.grid, self.settings = grid, settings
         self.raw = settings.map_type != "costmap"
         data = np.asarray(grid.data).astype(int)
-        keepout = np.zeros(data.shape, bool) if keepout is None else keepout
-        self.obstacles = keepout | (data >= (settings.occupied_threshold if self.raw else 100))
+        self.keepout = np.zeros(data.shape, bool) if keepout is None else keepout
+        self.walls = data >= (settings.occupied_threshold if self.raw else 100)
+        self.obstacles = self.keepout | self.walls
+        self.unknown = (data < 0) & ~self.keepout
+        last_resort = settings.unknown_cost == 252
 
-        d = self.clearance if self.raw else clearance(keepout) * grid.resolution
-        beyond = np.minimum(d - settings.robot_radius, 1e9)
-        band = 252 * np.exp(-settings.cost_scaling_factor * np.maximum(beyond, 0))
-        band[d > inflation_radius(settings) + EDGE] = 0
+        d = self.clearance if self.raw else clearance(self.keepout) * grid.resolution
         own = data * 2.52 if self.raw else np.where(data > 0, 1 + (data - 1) * 251 / 97, 0)
-        cost = np.maximum(band, np.where(data < 0, settings.unknown_cost, own))
-        self.blocked = self.obstacles | (beyond <= EDGE)
-        self.blocked |= (data < 0) & (not settings.allow_unknown) | (data == 99) & (not self.raw)
-        self.weights = np.where(
-            self.blocked, np.inf, 1 + settings.cost_travel_multiplier * cost / 252
-        )
+        cost = np.maximum(self._band(d), own)
+        self.blocked = self.obstacles | self._touches(d) | (data == 99) & (not self.raw)
+
+        self.off_known_way = self.unknown
+        self.keeps_off_patches = self.raw and (last_resort or not settings.allow_unknown)
+        if self.keeps_off_patches:
+            # A ring of cells round the map stands for all that lies beyond its edge.
+            ringed = np.pad(self.patches, 1, constant_values=True)
+            d = clearance(ringed)[1:-1, 1:-1] * grid.resolution
+            self.off_known_way = self.unknown | self._touches(d)
+            cost = np.where(self.off_known_way, cost, np.maximum(cost, self._band(d)))
+        elif not self.raw:
+            cost = np.where(self.unknown, self._band(self.clearance), cost)
+
+        self.blocked |= self.off_known_way & (not settings.allow_unknown)
+        factor = 100 if last_resort else self._weight(settings.unknown_cost)
+        weights = self._weight(cost) * np.where(self.off_known_way, factor, 1)
+        self.weights = np.where(self.blocked, np.inf, weights)
+
+    def _weight(self, cost):
+        return 1 + self.settings.cost_travel_multiplier * cost / 252
+
+    def _touches(self, d):
+        return d - self.settings.robot_radius <= EDGE
+
+    def _band(self, d):
+        beyond = np.clip(d - self.settings.robot_radius, 0, 1e9)
+        band = 252 * np.exp(-self.settings.cost_scaling_factor * beyond)
+        return np.where(self._touches(d) | (d <= inflation_radius(self.settings) + EDGE), band, 0)
+
+    @cached_property
+    def patches(self):
+        """The unknown cells that belong to an unknown square of 2 x 2."""
+        return ndimage.binary_opening(self.unknown, np.ones((2, 2), bool))
 
     @cached_property
     def clearance(self):
@@ -100,15 +128,15 @@ class Oracle:
 
     def point_clearance(self, points):
         """From each (row, col) point to the nearest obstacle square, in metres."""
-        if not self.obstacles.any():
-            return np.full(len(points), np.inf)
-        _, nearest = self._outline.query(points, k=list(range(1, min(12, self._outline.n) + 1)))
-        gaps = np.maximum(np.abs(self._outline.data[nearest] - points[:, None]) - 0.5, 0)
-        return np.linalg.norm(gaps, axis=2).min(axis=1) * self.grid.resolution
+        return distances(points, self._outline) * self.grid.resolution
 
     @cached_property
     def _outline(self):
-        return cKDTree(np.argwhere(self.obstacles & ~ndimage.binary_erosion(self.obstacles)) + 0.5)
+        return outline(self.obstacles)
+
+    @cached_property
+    def _unknown_outline(self):
+        return outline(np.pad(self.patches, 1, constant_values=True))
 
     def samples(self, poses, per_cell=8):
         """Points along the path, off any round fraction so that none lands on a cell's edge."""
@@ -129,21 +157,46 @@ class Oracle:
         out = int(np.argmin(blocked))
         assert not blocked[out:].any(), "the path enters a blocked cell"
         if out:
-            self._assert_way_out(
-                cells[:out], np.linalg.norm(np.diff(points[:out], axis=0), axis=1).sum()
-            )
+            self._assert_way_out(points[:out])
         if self.raw:
             own = (cells == cells[out]).all(axis=1) | (cells == cells[-1]).all(axis=1)
-            bound = points[out:][~own[out:]]
-            least = self.point_clearance(bound).min(initial=np.inf)
-            assert least > self.settings.robot_radius - 1e-9, "the disc overlaps an obstacle"
+            bound, radius = points[out:][~own[out:]], self.settings.robot_radius - 1e-9
+            assert (self.point_clearance(bound) > radius).all(), "the disc overlaps an obstacle"
+            if not self.settings.allow_unknown:
+                to_unknown = distances(bound + 1, self._unknown_outline) * self.grid.resolution
+                assert (to_unknown > radius).all(), "the disc overlaps unknown space or the edge"
 
-    def _assert_way_out(self, cells, length):
-        assert not self.obstacles[tuple(cells.T)].any(), "the way out enters an obstacle"
+    def ignored_from(self, start):
+        """The obstacles that a way out from the point `start` may pass over."""
+        radius = self.settings.robot_radius / self.grid.resolution
+        in_keepout = self.keepout[tuple(start.astype(int))]
+        ignored = self.keepout & ~self.walls & in_keepout
+        far_corners = np.abs(np.indices(self.walls.shape) + 0.5 - start[:, None, None]) + 0.5
+        under_body = (np.hypot(*far_corners) <= radius) & self.walls & (in_keepout | ~self.keepout)
+        labels, _ = ndimage.label(self.obstacles & ~ignored, np.ones((3, 3), bool))
+        return ignored | under_body & ~np.isin(labels, labels[~under_body])
+
+    def _assert_way_out(self, points):
+        cells = tuple(points.astype(int).T)
+        obstacles = self.obstacles & ~self.ignored_from(points[0])
+        assert not obstacles[cells].any(), "the way out enters an obstacle"
         radius, resolution = self.settings.robot_radius, self.grid.resolution
-        d = np.minimum(self.clearance[tuple(cells.T)], 4 * radius + 2 * resolution)
-        assert (np.diff(d) > -1e-9).all(), "clearance falls along the way out"
-        assert length * resolution <= 2 * radius + 1.25 * resolution, "the way out is too long"
+        ignores_nothing = obstacles.sum() == self.obstacles.sum()
+        horizon = (
+            4 * radius + 2 * resolution if ignores_nothing and not self.raw else radius + resolution
+        )
+        d = self.clearance if ignores_nothing else clearance(obstacles) * resolution
+        assert (np.diff(np.minimum(d[cells], horizon)) > -1e-9).all(), (
+            "clearance falls on the way out"
+        )
+        longest = 2 * radius + 1.25 * resolution + 0.55 * self.keepout[cells][0]
+        length = np.linalg.norm(np.diff(points, axis=0), axis=1).sum() * resolution
+        assert length <= longest, "the way out is too long"
+
+    def unknown_length(self, poses):
+        """The metres of the path that lie in unknown cells."""
+        inside = self.unknown[tuple(self.samples(poses, 40).astype(int).T)]
+        return inside.mean() * np.linalg.norm(np.diff(poses[:, :2], axis=0), axis=1).sum()
 
     def assert_plan(self, plan, optimal=None):
         """Check an OK plan's path, its cost and its bound."""
@@ -157,10 +210,26 @@ class Oracle:
         assert abs(plan.cost - cost - way_cost) <= ROUNDING * plan.cost
         optimal = self.cost(rest[0], rest[-1]) if optimal is None else optimal
         assert optimal - 1e-6 <= cost <= plan.bound * optimal * (1 + ROUNDING) + 1e-9
+        if plan.unknown_length or self.unknown[tuple(self.samples(plan.poses).astype(int).T)].any():
+            error = abs(plan.unknown_length - self.unknown_length(plan.poses))
+            assert error <= 0.1 * self.grid.resolution + 0.03 * plan.length
         steps = np.linalg.norm(np.diff(plan.poses[:, :2], axis=0), axis=1)
         assert abs(plan.length - steps.sum()) < 1e-5
         assert (steps > 0).all()
         assert (steps <= self.settings.pose_spacing * 1.001).all()
+
+
+def outline(cells):
+    return cKDTree(np.argwhere(cells & ~ndimage.binary_erosion(cells)) + 0.5)
+
+
+def distances(points, squares):
+    """From each point to the nearest of the unit squares in an `outline`, in cells."""
+    if not squares.n or not len(points):
+        return np.full(len(points), np.inf)
+    _, nearest = squares.query(points, k=list(range(1, min(12, squares.n) + 1)))
+    gaps = np.maximum(np.abs(squares.data[nearest] - points[:, None]) - 0.5, 0)
+    return np.linalg.norm(gaps, axis=2).min(axis=1)
 
 
 def inflation_radius(settings):

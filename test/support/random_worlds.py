@@ -13,13 +13,14 @@ def random_block(rng, shape, largest=8):
     row, col = (
         int(rng.integers(0, s - n + 1)) for s, n in zip(shape, (height, width), strict=True)
     )
-    value = rng.choice([100, 100, 100, 0, 0, -1, 99, int(rng.integers(1, 99))])
+    value = rng.choice([100, 100, 100, 0, 0, -1, -1, 99, int(rng.integers(2, 99))])
     return row, col, np.full((height, width), value, np.int8)
 
 
 def random_grid(rng, largest=48):
     data = np.zeros(rng.integers(4, largest, 2), np.int8)
     data[rng.random(data.shape) < rng.choice([0, 0.005, 0.02, 0.15])] = 100
+    data[rng.random(data.shape) < rng.choice([0, 0, 0.02, 0.3])] = -1
     for _ in range(rng.integers(0, 12)):
         row, col, values = random_block(rng, data.shape)
         data[row : row + len(values), col : col + values.shape[1]] = values
@@ -33,7 +34,7 @@ def random_settings(rng, grid, **fixed):
         "connectivity": 8 if fixed.get("algorithm") == "jps" else int(rng.choice([4, 8, 8])),
         "map_type": str(rng.choice(["occupancy", "occupancy", "costmap"])),
         "allow_unknown": bool(rng.integers(2)),
-        "unknown_cost": rng.choice([0, 100, 252]),
+        "unknown_cost": rng.choice([0, 100, 252, 252]),
         "robot_radius": cell * rng.choice([0, 0, 0.5, 1.5, rng.uniform(0, 2.5)]),
         "inflation_radius": cell * rng.choice([0, 2.5, rng.uniform(0, 7)]),
         "cost_scaling_factor": rng.choice([0, 0.15, 1.0]) / cell,

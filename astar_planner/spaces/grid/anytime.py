@@ -54,6 +54,11 @@ class Search:
         self.reused = False
         """Whether the last call built on an earlier one."""
 
+    def configure(self, settings: Settings) -> None:
+        if (settings.heuristic, settings.weight) != (self.settings.heuristic, self.settings.weight):
+            self.forget()
+        self.settings = settings
+
     def forget(self) -> None:
         """Make the next call search anew."""
         self._goal = None
@@ -86,6 +91,8 @@ class Search:
                 if self._cost is None and self._reachability.found_between(start, goal, work):
                     return None
         except NoPlan:
+            if not self._repair.pending:
+                self._cost = trees.cost_to_goal(self.tree, self._weights.flat_index(start))
             if self._cost is None:
                 raise
         return None if self._cost is None else self._trace(self._cost)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from astar_planner.core.jit import inlined, unsigned
-from astar_planner.maps.weight_grid import BLOCKED, UNIT, WeightGrid, weight_of
+from astar_planner.maps.weight_grid import BLOCKED, UNIT, WeightGrid, unpacked, weight_of
 
 # Directions go round the compass, so the even ones are straight and the odd ones diagonal.
 ROW_STEP = np.array([0, 1, 1, 1, 0, -1, -1, -1])
@@ -29,7 +29,8 @@ def offset(weights: WeightGrid, direction: int) -> int:
 @inlined
 def step_cost(direction: int, weight: int, other: int) -> int:
     """The step's length times the mean of its two cells' weights."""
-    return ((weight + other) * _ROOT_2 + (1 << 15)) >> 16 if direction & 1 else weight + other
+    both = unpacked(weight) + unpacked(other)
+    return (both * _ROOT_2 + (1 << 15)) >> 16 if direction & 1 else both
 
 
 @inlined

@@ -26,6 +26,8 @@ DIRECTION_MASK, OPEN, PASS_SHIFT, COST_SHIFT = 0b111, 0b1000, 4, 16
 LAST_PASS = (1 << COST_SHIFT - PASS_SHIFT) - 1
 PASS_MASK = LAST_PASS << PASS_SHIFT
 _LOWEST_ZERO = -(1 << 63 - COST_SHIFT)
+# Only a path of millions of cells, all of the highest weight that settings allow, costs more.
+_COSTLIEST_PATH = 1 << 45
 
 # Why a kernel that works on the tree returned.
 DONE, OUT_OF_BUDGET, OUT_OF_ROOM, OUT_OF_WINDOW = range(4)
@@ -45,6 +47,7 @@ class Tree(NamedTuple):
 def new_tree(weights: WeightGrid, heaviest: int) -> Tree:
     cells = len(weights.flat)
     unreached = (weights.rows * weights.cols + 1) * (DIAGONAL * heaviest // UNIT + 1)
+    unreached = min(unreached, _COSTLIEST_PATH)
     state = record("expansions", "sorted", "kept", "centre", "least")
     return Tree(np.zeros(cells, np.int64), new_queue(cells), -unreached, unreached, state)
 

@@ -7,7 +7,7 @@ from astar_planner.collision.disc import Ends, Rules
 from astar_planner.core.geometry import Polyline, append, distance, point_in
 from astar_planner.core.jit import helper, inlined, kernel
 from astar_planner.maps.line_cost import line_weights, weight_on
-from astar_planner.maps.weight_grid import BLOCKED, UNIT
+from astar_planner.maps.weight_grid import BLOCKED, UNIT, packed, unpacked
 from astar_planner.spaces.grid.smoothing.corner_rounding import rounded
 from astar_planner.spaces.grid.smoothing.min_clearance import (
     Limits,
@@ -56,9 +56,9 @@ def _straighten(
 @inlined
 def _sum_excess(rules: Rules, path: Polyline, excess: NDArray[np.float64]) -> None:
     """Sum up, along the path, the cost that it pays beyond its length."""
-    excess[0], before = 0.0, weight_on(rules.weights, path, 1)
+    excess[0], before = 0.0, unpacked(weight_on(rules.weights, path, 1))
     for i in range(1, len(path)):
-        weight = weight_on(rules.weights, path, i)
+        weight = unpacked(weight_on(rules.weights, path, i))
         step = distance(point_in(path, i - 1), point_in(path, i))
         excess[i], before = excess[i - 1] + step * ((before + weight) / 2 - UNIT), weight
 
@@ -78,7 +78,7 @@ def _farthest_shortcut(
         for i in range(good + 1, trial + 1):
             ceiling = max(ceiling, weight_on(weights, path, i))
         a, b = point_in(path, anchor), point_in(path, trial)
-        allowed = int(ceiling * _WEIGHT_SLACK)
+        allowed = packed(int(unpacked(ceiling) * _WEIGHT_SLACK))
         mean, greatest = line_weights(weights, a, b, allowed)
         paid = excess[trial] - excess[anchor]
         if (

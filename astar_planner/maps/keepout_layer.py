@@ -1,4 +1,4 @@
-"""Lay a keepout mask, of any size, resolution and origin, over a map."""
+"""A keepout mask, of any size, resolution and origin, as a layer over the map."""
 
 from math import ceil, floor, hypot
 
@@ -13,7 +13,22 @@ from astar_planner.maps.grid import UNKNOWN, Grid
 from astar_planner.maps.weight_grid import Box
 
 
-def resampled(mask: Grid, grid: Grid, settings: Settings) -> NDArray[np.int8]:
+class KeepoutLayer:
+    def __init__(self, mask: Grid) -> None:
+        self._mask = mask
+
+    def __reduce__(self) -> tuple[type["KeepoutLayer"], tuple[Grid]]:
+        """A copy is fitted to its own planner's map."""
+        return KeepoutLayer, (self._mask,)
+
+    def fit(self, grid: Grid, settings: Settings) -> None:
+        self._fitted = _resampled(self._mask, grid, settings)
+
+    def merge(self, box: Box, values: NDArray[np.int8]) -> None:
+        _merge(self._fitted, box, values)
+
+
+def _resampled(mask: Grid, grid: Grid, settings: Settings) -> NDArray[np.int8]:
     """Return, for each cell of `grid`, the highest value of the mask cells that overlap it.
 
     A keepout just off the map, where the robot's body could reach it, counts at the map's edge.
@@ -33,16 +48,13 @@ def resampled(mask: Grid, grid: Grid, settings: Settings) -> NDArray[np.int8]:
 
 
 @kernel
-def merge(
-    values: NDArray[np.int8], mask: NDArray[np.int8], box: Box, merged: NDArray[np.int8]
-) -> None:
+def _merge(mask: NDArray[np.int8], box: Box, values: NDArray[np.int8]) -> None:
     """A mask raises known cells to its own value, and makes any cell a keepout."""
     for row in range(box.top, box.bottom):
-        own, over = values[row, box.left : box.right], mask[row, box.left : box.right]
-        line = merged[row, box.left : box.right]
+        line, over = values[row, box.left : box.right], mask[row, box.left : box.right]
         for j in range(len(line)):
-            stays_unknown = (own[j] == UNKNOWN) & (over[j] != KEEPOUT)
-            line[j] = own[j] if stays_unknown else max(own[j], over[j])
+            stays_unknown = (line[j] == UNKNOWN) & (over[j] != KEEPOUT)
+            line[j] = line[j] if stays_unknown else max(line[j], over[j])
 
 
 @kernel

@@ -1,0 +1,55 @@
+"""Check a path on a map that no planner has taken in, in a time that only the path decides."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from astar_planner.collision.escape_rules import DEEPEST_IN_KEEPOUT
+from astar_planner.core.geometry import Polyline
+from astar_planner.core.polyline import distances_along
+from astar_planner.core.settings import Settings
+from astar_planner.core.types import Poses
+from astar_planner.maps.costmap import Costmap
+from astar_planner.maps.grid import Grid
+from astar_planner.maps.keepout_layer import KeepoutLayer
+from astar_planner.maps.layers import Layer
+from astar_planner.spaces.grid.disc_robot import DiscRobot
+
+_CELLS_PER_PIECE = 200
+# The rules are laxer in a path's end cells, so each must lie well inside another piece.
+_OVERLAP_CELLS = 4
+
+
+def is_blocked_on(grid: Grid, mask: Grid | None, settings: Settings, poses: Poses) -> bool:
+    """Inflate only the map round each piece of the path, and check the piece on that."""
+    settings, cell = replace(settings, inflation_radius=0.0), grid.resolution
+    way_out = 3 * settings.robot_radius + 2 * DEEPEST_IN_KEEPOUT * (mask is not None)
+    # A piece is longer than any way out, and the margin shows all that a way out depends on.
+    length = _CELLS_PER_PIECE * cell + way_out
+    margin = way_out + 3 * settings.robot_radius + 6 * cell
+    along = distances_along(poses)
+    # Converted once, on the whole map: on another origin, a point on a cell's edge could round
+    # into the next cell.
+    points = grid.points_of(poses)
+    for begin in np.arange(0.0, along[-1] + cell, length):
+        first, last = np.searchsorted(along[:-1], (begin, begin + length + _OVERLAP_CELLS * cell))
+        piece = slice(first, last + 1)
+        part, corner = _part_round(points[piece], grid, margin)
+        if part is None:
+            return True
+        mask_part = mask and _part_round(mask.points_of(poses[piece]), mask, margin)[0]
+        layers: dict[str, Layer] = {"keepout": KeepoutLayer(mask_part.copy())} if mask_part else {}
+        robot = DiscRobot(Costmap(part, settings, layers), settings)
+        if robot.first_invalid_point(points[piece] - corner) is not None:
+            return True
+    return False
+
+
+def _part_round(points: Polyline, grid: Grid, margin: float) -> tuple[Grid | None, tuple[int, int]]:
+    """Return the part of `grid` within `margin` metres of the points, and its first cell."""
+    reach = margin / grid.resolution
+    top, left = np.maximum(points.min(axis=0) - reach, 0).astype(int)
+    bottom, right = np.maximum(points.max(axis=0) + reach + 1, 0).astype(int)
+    data = grid.data[top:bottom, left:right]
+    origin = (*grid.to_world(float(top), float(left)), grid.origin[2])
+    return Grid(data, grid.resolution, origin) if data.size else None, (top, left)
