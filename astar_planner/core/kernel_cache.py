@@ -1,20 +1,22 @@
-"""Where compiled kernels are kept, and how a stale, damaged or contested cache is survived."""
+"""The disk cache of compiled kernels: where it is, and how kernels are loaded from it."""
 
-import atexit
 import fcntl
 import hashlib
 import logging
 import os
-import shutil
 import sys
-import tempfile
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
+from typing import Any
 
 import numba
+from numba.core import event
+
+from astar_planner.core.kernel_cache_checksums import delete_damaged_kernels, record_checksums
+from astar_planner.core.kernel_cache_folders import NAME_LENGTH, WRITE_LOCK, claim_folder
 
 _PACKAGE = Path(__file__).parents[1]
 _KERNEL_SOURCES = (
@@ -26,8 +28,10 @@ _KERNEL_SOURCES = (
     "spaces/**/*.py",
 )
 _config = vars(numba.config)
+_log = logging.getLogger("astar_planner")
 _loading = threading.RLock()
 _loaded: set[Callable[[], None]] = set()
+_running: list[Callable[[], None]] = []
 
 
 @cache
@@ -39,65 +43,81 @@ def cache_folder() -> Path:
     sources = sorted(path for pattern in _KERNEL_SOURCES for path in _PACKAGE.glob(pattern))
     build = (_PACKAGE, sys.version, numba.__version__, _config["BOUNDSCHECK"])
     saved = [path.stat().st_mtime for path in sources]  # Numba compiles again if these change.
-    name = _digest(sources, repr((build, saved)))
-    usual = os.environ.get("NUMBA_CACHE_DIR") or os.environ.get("XDG_CACHE_HOME") or "~/.cache"
-    with suppress(OSError, RuntimeError):
-        return _own_folder(_own_folder(Path(usual).expanduser() / "astar_planner") / name)
-    with suppress(OSError):
-        temporary = Path(tempfile.gettempdir()) / f"astar_planner-{os.getuid()}"
-        return _own_folder(_own_folder(temporary) / name)
-    for_this_run = tempfile.mkdtemp(prefix="astar_planner-")
-    atexit.register(shutil.rmtree, for_this_run, ignore_errors=True)
-    return Path(for_this_run)
+    digest = hashlib.sha256(repr((build, saved)).encode())
+    for path in sources:
+        digest.update(path.read_bytes())
+    python_and_numba = [Path(os.__file__), Path(numba.__file__)]
+    return claim_folder(digest.hexdigest()[:NAME_LENGTH], [*sources, *python_and_numba])
 
 
-def load_once(run_every_kernel: Callable[[], None]) -> None:
-    """Load or compile the kernels, unless this process has. Other threads wait for it."""
+def load_once(warm_up: Callable[[], None]) -> None:
+    """Run `warm_up` once in this process, to load or compile the kernels that it calls.
+
+    Other threads wait for it. A warm-up may call `load_once` again, for itself or for another.
+    """
     with _loading:
-        if run_every_kernel not in _loaded and not _config["DISABLE_JIT"]:
-            _loaded.add(run_every_kernel)  # Now, as it comes back here itself.
-            try:
-                with _sound_cache():
-                    run_every_kernel()
-            except BaseException:
-                _loaded.clear()
-                raise
+        if warm_up in _loaded or warm_up in _running or _config["DISABLE_JIT"]:
+            return
+        _running.append(warm_up)
+        try:
+            if len(_running) > 1:  # The outer call holds the cache already.
+                warm_up()
+            else:
+                with _checked_cache():
+                    warm_up()
+        finally:
+            _running.pop()
+        _loaded.add(warm_up)
 
 
 @contextmanager
-def _sound_cache() -> Iterator[None]:
-    """Use the cache one process at a time, and never load from damaged files.
-
-    Numba would run damaged machine code, so a seal holds the checksum of a finished cache.
-    """
+def _checked_cache() -> Iterator[None]:
+    """Hold the cache against other processes, with only undamaged kernels left in it."""
     folder = cache_folder()
-    seal = folder / "seal"
-    with (folder / "lock").open("w") as lock:
+    with (folder / WRITE_LOCK).open("a") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        if not seal.exists() or seal.read_bytes() != _digest(_compiled(folder)).encode():
-            logging.getLogger("astar_planner").warning(
-                "Compiling the planner's kernels. This takes about half a minute, once."
-            )
-            for path in _compiled(folder):
-                path.unlink()
-        yield
-        seal.write_text(_digest(_compiled(folder)))
+        delete_damaged_kernels(folder)
+        with event.install_listener("numba:compile", _CompileListener(folder)):
+            yield
 
 
-def _own_folder(folder: Path) -> Path:
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    if folder.stat().st_uid != os.getuid():  # Someone else could plant code in it.
-        raise PermissionError(folder)
-    tempfile.TemporaryFile(dir=folder).close()
-    return folder
+class _CompileListener(event.Listener):
+    """Tells the user when this thread starts to compile, and saves each kernel with a checksum."""
 
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._thread = threading.current_thread()
+        self._announced = self._save_failed = False
 
-def _compiled(folder: Path) -> list[Path]:
-    return sorted(folder.rglob("*.nb[ic]"))
+    def on_start(self, compilation: Any) -> None:
+        dispatcher = compilation.data["dispatcher"]
+        if threading.current_thread() is not self._thread or not dispatcher.stats.cache_path:
+            return
+        if not self._announced:
+            self._announced = True
+            _log.warning("Compiling the planner's kernels. This takes up to a minute, once.")
+        # Numba has no hook round its save, and a save that fails would fail the kernel's call.
+        dispatcher._cache.save_overload = partial(self._save, dispatcher._cache)
 
+    def on_end(self, compilation: Any) -> None:
+        """Do nothing: Numba saves the kernel only after this event."""
 
-def _digest(paths: Iterable[Path], salt: str = "") -> str:
-    digest = hashlib.sha256(salt.encode())
-    for path in paths:
-        digest.update(path.read_bytes())
-    return digest.hexdigest()[:16]
+    def _save(self, numba_cache: Any, signature: Any, compiled: Any) -> None:
+        del numba_cache.save_overload  # This brings back Numba's own method.
+        subfolder = Path(numba_cache.cache_path)
+        if self._folder not in subfolder.parents:
+            # Numba found no room for its subfolder and chose a place where code would go stale.
+            return
+        try:
+            numba_cache.save_overload(signature, compiled)
+        except OSError as error:
+            if not self._save_failed:
+                self._save_failed = True
+                _log.warning(
+                    "Could not save the kernels in %s (%s), so the next start compiles them again.",
+                    self._folder,
+                    error.strerror,
+                )
+        finally:
+            with suppress(OSError):  # A kernel without a checksum is only compiled again.
+                record_checksums(subfolder)
