@@ -13,19 +13,20 @@ def generate_launch_description():
     planner = IncludeLaunchDescription(
         PythonLaunchDescriptionSource(str(Path(__file__).with_name("planner.launch.py")))
     )
-    # RViz's click is Nav2's to act on, whatever the parameter file says. The rule names the
-    # node, so that RViz keeps the topic.
+    # Nav2 handles RViz's goals, so the planner must not take them, whatever its parameters say.
+    # The rule names the planner node, so that RViz still publishes on goal_pose.
     leave_goals_to_nav2 = SetRemap("astar_planner:goal_pose", "~/goal_pose")
-    return LaunchDescription(
-        [
-            DeclareLaunchArgument(
-                "params_file",
-                default_value=[FindPackageShare("astar_planner"), "/config/nav2.yaml"],
-                description="Parameters of the planner node.",
-            ),
-            DeclareLaunchArgument(
-                "map_topic", default_value="global_costmap/costmap", description="Nav2's costmap."
-            ),
-            GroupAction([leave_goals_to_nav2, planner]),
-        ]
-    )
+    actions = [
+        DeclareLaunchArgument(
+            "params_file",
+            default_value=[FindPackageShare("astar_planner"), "/config/nav2.yaml"],
+            description="The planner's parameter file, or Nav2's.",
+        ),
+        DeclareLaunchArgument(
+            "map_topic", default_value="global_costmap/costmap", description="Nav2's costmap."
+        ),
+        leave_goals_to_nav2,
+        planner,
+    ]
+    # The group keeps the defaults and the remapping from launch files that are included later.
+    return LaunchDescription([GroupAction(actions)])

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from astar_planner.core.settings import Settings
+from astar_planner.files.errors import naming_errors
 from astar_planner.files.map_server import image_of, load_map
 from astar_planner.files.parameter_file import read_parameters, typed_value
-from astar_planner.files.parsing import reading
 from astar_planner.maps.grid import Grid, checked_pose
 
 _PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".pdf")
@@ -31,9 +31,11 @@ def read_request(arguments: Namespace, **overrides: Any) -> Request:
     checked_pose(arguments.goal, "--goal")
     if arguments.params is None and arguments.node is not None:
         raise ValueError("--node chooses a section of --params, which is missing")
-    saved = {} if arguments.params is None else read_parameters(arguments.params, arguments.node)
+    values = overrides | assignments(arguments)
+    if arguments.params is not None:
+        values = read_parameters(arguments.params, arguments.node, values)
     # No robot is waiting here, so there is no deadline unless one is asked for.
-    settings = Settings(deadline=0).updated(saved | overrides | assignments(arguments))
+    settings = Settings(deadline=0).updated(values)
     grid = load_map(arguments.map)
     picture = None if arguments.picture is None else _picture(arguments.picture, arguments.map)
     return Request(grid, arguments.start, arguments.goal, settings, picture)
@@ -53,7 +55,7 @@ def assignments(arguments: Namespace) -> dict[str, Any]:
 
 def _picture(name: str, map_name: str) -> Path:
     image = image_of(map_name)
-    with reading(name) as path:
+    with naming_errors(name) as path:
         if path.suffix.lower() not in _PICTURE_SUFFIXES:
             raise ValueError(f"a picture's name must end in {', '.join(_PICTURE_SUFFIXES)}")
         if not path.parent.is_dir():

@@ -5,7 +5,7 @@ from pathlib import Path
 from astar_planner.cli.inputs import Request
 from astar_planner.core.plan import Plan, Status
 from astar_planner.drawing import Scene, side_by_side
-from astar_planner.files.parsing import reading
+from astar_planner.files.errors import naming_errors
 from astar_planner.planner import Planner
 
 
@@ -25,5 +25,5 @@ def scene_of(request: Request, planner: Planner, plan: Plan, title: str) -> Scen
 
 
 def save(scenes: list[Scene], path: Path, size: int) -> None:
-    with reading(path):
+    with naming_errors(path):
         side_by_side(scenes, size).save(path)

@@ -1,6 +1,6 @@
-"""Map files: `load_map`, and the YAML and image that Nav2's map_server reads."""
+"""`load_map`, which reads a map in the format of Nav2's map_server: a YAML file and an image."""
 
-import warnings
+import logging
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -8,49 +8,44 @@ from typing import Any
 import numpy as np
 import yaml
 from numpy.typing import NDArray
-from PIL import Image, ImageFile, UnidentifiedImageError
 
-from astar_planner.core.limits import MAX_CELLS
 from astar_planner.core.spelling import suggestion
+from astar_planner.files.errors import FileName, naming_errors
+from astar_planner.files.map_image import IMAGE_SUFFIXES, UNKNOWN_GREY, read_cells
 from astar_planner.files.moving_ai import read_moving_ai_map
-from astar_planner.files.parsing import (
-    FileName,
-    as_boolean,
-    as_number,
-    as_text,
-    entries,
-    keep_once,
-    read_yaml,
-    reading,
-)
-from astar_planner.maps.grid import FREE, OCCUPIED, UNKNOWN, Grid, check_size
+from astar_planner.files.text_values import as_boolean, as_number, keep_once
+from astar_planner.files.yaml_tree import as_text, entries, read_yaml
+from astar_planner.maps.grid import FREE, OCCUPIED, UNKNOWN, Grid
 
 _MODES = ("trinary", "scale", "raw")
-_IMAGE_FORMATS = ("PPM", "PNG", "BMP", "JPEG")
-_IMAGE_SUFFIXES = (".pgm", ".pbm", ".ppm", ".pnm", ".png", ".bmp", ".jpg", ".jpeg")
-# Converting a strip at a time keeps the peak memory at one image and one grid.
-_STRIP_CELLS = 1 << 18
 
 
 def load_map(path: FileName) -> Grid:
     """Read a map_server YAML file, or a Moving AI `.map`.
 
-    Any fault, a missing file too, raises a `ValueError` that names the file and the cause.
+    A missing or malformed file raises a `ValueError` that names the file and the cause.
     """
-    with reading(path) as file:
+    with naming_errors(path) as file:
         if _is_moving_ai(file):
             return read_moving_ai_map(file)
-        if file.suffix.lower() in _IMAGE_SUFFIXES:
+        if file.suffix.lower() in IMAGE_SUFFIXES:
             raise ValueError("an image has no resolution or origin; give the map's YAML file")
         keys = _read_keys(file)
-        with reading(file.parent / keys["image"]) as image:
-            data = _read_image(image, _value_of_each_grey(keys), keys["mode"] != "raw")
-        return Grid(data, keys["resolution"], keys["origin"])
+        with naming_errors(file.parent / keys["image"]) as image:
+            data, freed = read_cells(image, _value_of_each_grey(keys), keys["mode"] != "raw")
+        grid = Grid(data, keys["resolution"], keys["origin"])
+    if freed and not keys["negate"]:
+        logging.getLogger("astar_planner").warning(
+            f"{path}: free_thresh is {keys['free_thresh']:g}, so {freed:,} cells of grey "
+            f"{UNKNOWN_GREY}, which map_saver uses for unknown space, are read as free. "
+            "Set free_thresh to 0.196 to keep them unknown."
+        )
+    return grid
 
 
 def image_of(path: FileName) -> Path | None:
     """Return the image that a map's YAML file names, or None for a Moving AI map."""
-    with reading(path) as file:
+    with naming_errors(path) as file:
         return None if _is_moving_ai(file) else file.parent / str(_read_keys(file)["image"])
 
 
@@ -77,7 +72,7 @@ def _origin(node: yaml.Node, key: str) -> list[float]:
 
 def _threshold(node: yaml.Node, key: str) -> float:
     value = _number(node, key)
-    if not 0 <= value <= 1:  # As a percentage it would make every wall free.
+    if not 0 <= value <= 1:  # A percentage, such as 65, would hide every wall.
         raise ValueError(f"{key} must be from 0 to 1, not {value:g}")
     return value
 
@@ -102,7 +97,7 @@ _PARSERS: dict[str, Callable[[yaml.Node, str], Any]] = {
 
 
 def _read_keys(path: Path) -> dict[str, Any]:
-    """Return map_server's keys, parsed. Like map_server, pass over any others."""
+    """Return map_server's keys, parsed. Other keys are ignored, as in map_server."""
     keys: dict[str, Any] = {}
     for spelling, node in entries(read_yaml(path), "a map's YAML file"):
         key = spelling.lower()
@@ -122,7 +117,8 @@ def _read_keys(path: Path) -> dict[str, Any]:
 def _value_of_each_grey(keys: dict[str, Any]) -> NDArray[np.int8]:
     """Return the cell value of greys 0 to 255.
 
-    The arithmetic is in 32 bits, as map_server's is: that decides a grey right on a threshold.
+    The arithmetic is in 32 bits, as in map_server, so that a grey that lies exactly on a
+    threshold gets the same value in both.
     """
     grey = np.arange(256, dtype=np.float32)
     if keys["mode"] == "raw":
@@ -138,52 +134,3 @@ def _value_of_each_grey(keys: dict[str, Any]) -> NDArray[np.int8]:
     values[occupancy >= occupied] = OCCUPIED
     values[occupancy <= free] = FREE
     return values
-
-
-def _read_image(path: Path, values: NDArray[np.int8], use_alpha: bool) -> NDArray[np.int8]:
-    """Return the image's cells, bottom row first."""
-    with path.open("rb") as file, warnings.catch_warnings():
-        # Pillow warns of sizes that are within our own limit.
-        warnings.simplefilter("ignore", Image.DecompressionBombWarning)
-        try:
-            image = Image.open(file, formats=_IMAGE_FORMATS)
-        except Image.DecompressionBombError:
-            raise ValueError(f"the image is too large; the limit is {MAX_CELLS:,} cells") from None
-        except UnidentifiedImageError:
-            raise ValueError("it is not a PGM, PNG, BMP or JPEG image, or it is empty") from None
-        cols, rows = image.size
-        check_size(rows, cols, "the image")
-        _stretch_transparent_grey(image)
-        try:
-            image.load()
-        except Exception as error:  # Pillow's decoders fail in many ways.
-            raise ValueError(f"the image is cut off or damaged ({error})") from None
-        data = np.empty((rows, cols), np.int8)
-        step = max(1, _STRIP_CELLS // cols)
-        for top in range(0, rows, step):
-            strip = image.crop((0, top, cols, min(top + step, rows)))
-            grey, opaque = _grey_and_opaque(strip)
-            cells = values.take(grey)
-            if use_alpha and opaque is not None:
-                cells[~opaque] = UNKNOWN
-            data[::-1][top : top + step] = cells
-    return data
-
-
-def _stretch_transparent_grey(image: ImageFile.ImageFile) -> None:
-    """Pillow stretches a 2- or 4-bit PNG's greys to 8 bits, but not the one that is transparent."""
-    white = {"L;2": 3, "L;4": 15}.get(str(image.tile[0][3])) if image.tile else None
-    if white and image.info.get("transparency", 255) <= white:
-        image.info["transparency"] *= 255 // white
-
-
-def _grey_and_opaque(image: Image.Image) -> tuple[NDArray[Any], NDArray[np.bool_] | None]:
-    """Return 8-bit greys and, if the image has transparency, which pixels are fully opaque."""
-    transparent = image.info.get("transparency")
-    if image.mode.startswith("I"):  # 16 bits, which Pillow would clip rather than scale.
-        deep = np.asarray(image)
-        return deep // 257, None if transparent is None else deep != transparent
-    if transparent is None and "A" not in image.getbands():
-        return np.asarray(image.convert("L")), None
-    image = image.convert("RGBA")
-    return np.asarray(image.convert("L")), np.asarray(image.getchannel("A")) == 255

@@ -10,7 +10,8 @@ import numpy as np
 
 from astar_planner.core.limits import MAX_CELLS
 from astar_planner.core.settings import Settings
-from astar_planner.files.parsing import FileName, as_number, keep_once, reading
+from astar_planner.files.errors import FileName, naming_errors
+from astar_planner.files.text_values import as_number, keep_once
 from astar_planner.maps.grid import FREE, OCCUPIED, Grid, check_size
 
 SCENARIO_SETTINGS = Settings(robot_radius=0, inflation_radius=0, goal_tolerance=0, deadline=0)
@@ -86,15 +87,15 @@ def _read_size(lines: Iterator[tuple[int, str]]) -> tuple[int, int]:
 
 
 def load_scenario(path: FileName) -> Scenario:
-    """Read a `.scen` file and the map that it names. Any fault raises `ValueError`."""
-    with reading(path) as file:
+    """Read a `.scen` file and the map that it names. Malformed input raises `ValueError`."""
+    with naming_errors(path) as file:
         grid, map_name, queries = None, "", []
         for number, line in _lines(file):
             if line.lower().startswith("version"):
                 continue
             name, numbers, length = _split_query(number, line)
             if grid is None:
-                with reading(_find_map(file, name)) as map_file:
+                with naming_errors(_find_map(file, name)) as map_file:
                     grid, map_name = read_moving_ai_map(map_file), name
             if name != map_name:
                 raise ValueError(f"line {number} names a second map, {name!r}; use one per file")

@@ -1,61 +1,93 @@
-"""The node's parameter file, read without ROS, so that what is tuned offline carries over."""
+"""Read the planner's settings from a ROS 2 parameter file, without ROS."""
 
 import logging
-import re
-from collections.abc import Iterator
+from collections.abc import Mapping
 from dataclasses import fields
-from difflib import get_close_matches
-from typing import Any
-
-import yaml
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from astar_planner.core.settings import Settings
-from astar_planner.files.parsing import (
-    FileName,
-    as_boolean,
-    as_number,
-    as_text,
-    entries,
-    keep_once,
-    read_yaml,
-    reading,
+from astar_planner.core.spelling import is_misspelling, suggestion
+from astar_planner.files.errors import FileName, naming_errors
+from astar_planner.files.nav2_costmap import (
+    COSTMAP,
+    FOOTPRINT_PARAMETERS,
+    costmap_namespace,
+    costmap_settings,
+    find_costmap,
 )
+from astar_planner.files.parameter_sections import (
+    MARKER,
+    Sections,
+    absolute,
+    is_for_all_nodes,
+    parameters_in,
+    read_sections,
+    sections_for,
+    split_name,
+)
+from astar_planner.files.text_values import as_boolean, as_number, keep_once
+from astar_planner.files.yaml_tree import as_text, entries
 
 NODE_NAME = "astar_planner"
 
-_MARKER = "ros__parameters"
+_WITHOUT_NAMESPACE = f"/{NODE_NAME}"
 _ROS_OWN = ("use_sim_time", "start_type_description_service", "qos_overrides")
-_MISSPELLING_LIKENESS = 0.8
-_WILDCARDS = {"*": r"/\w+", "**": r"(/\w+)*"}
-_KINDS: dict[str, type] = {setting.name: type(setting.default) for setting in fields(Settings)}
+_TYPES: dict[str, type] = {setting.name: type(setting.default) for setting in fields(Settings)}
 _CHOICES = {setting.name for setting in fields(Settings) if "choices" in setting.metadata}
 
-# For each node name or pattern, such as /r1/astar_planner or /**, its blocks of parameters.
-_Sections = dict[str, list[yaml.Node]]
+
+class _Reading(NamedTuple):
+    """What a file says to one planner, and the warnings that the user should get with it."""
+
+    node: str
+    settings: dict[str, Any]
+    warnings: list[str]
 
 
-def read_parameters(path: FileName, node: str | None = None) -> dict[str, Any]:
-    """Return the settings that a ROS 2 parameter file gives the planner, for `Settings.updated`.
+def read_parameters(
+    path: FileName, node: str | None = None, overrides: Mapping[str, Any] | None = None
+) -> dict[str, Any]:
+    """Return the settings that a parameter file gives the planner, for `Settings.updated`.
 
-    `node` is its full name. That is needed only if it was renamed, or if robots differ.
+    `node` is the planner's full name. It is needed only if the planner was renamed, or if the
+    file gives several robots different settings. `overrides` win over the file.
     """
-    with reading(path) as file:
-        sections: _Sections = {}
-        for pattern, block in _blocks(read_yaml(file), "", set()):
-            sections.setdefault(pattern, []).append(block)
-        if not sections:
-            raise ValueError(f"settings must stand under '{NODE_NAME}:' and then '{_MARKER}:'")
-        names = [_absolute(node)] if node else _planner_names(sections)
-        first, *others = (_values_for(name, sections) for name in names)
-        if any(values != first for values in others):
-            raise ValueError(f"its settings differ for {', '.join(names)}; choose one with --node")
-        Settings().updated(first)
-        return first
+    with naming_errors(path) as file:
+        sections = _read_some_sections(file)
+        nodes = [absolute(node)] if node else _planner_names(sections)
+        reading = _common_reading(sections, nodes, overrides or {})
+    _warn(path, reading)
+    return reading.settings | dict(overrides or {})
+
+
+def read_node_parameters(
+    path: FileName, namespace: str, overrides: Mapping[str, Any]
+) -> dict[str, Any]:
+    """Return the parameters for a planner node in `namespace`: its settings and ROS's own.
+
+    Unlike in ROS, a file that describes one robot serves in any namespace. `overrides` are
+    values for ROS's own parameters, such as `use_sim_time`, and win over the file.
+    """
+    own_name = absolute(f"{namespace.strip('/')}/{NODE_NAME}")
+    with naming_errors(path) as file:
+        sections = _read_some_sections(file)
+        if _WITHOUT_NAMESPACE not in sections and _names_a_node(sections_for(sections, own_name)):
+            reading = _reading_for(own_name, sections, {})
+        else:
+            reading = _reading_for_any_namespace(sections, own_name)
+        ros_own = {
+            name: _typed_for_ros(as_text(value, name), name)
+            for name, value in parameters_in(sections_for(sections, reading.node)).items()
+            if belongs_to_ros(name) and name not in overrides
+        }
+    _warn(path, reading)
+    return reading.settings | ros_own | dict(overrides)
 
 
 def typed_value(name: str, text: str) -> Any:
-    """Return `text` as the type of setting `name`. `Settings.updated` judges names and ranges."""
-    kind = _KINDS.get(name)
+    """Return `text` as the type of setting `name`. `Settings.updated` checks names and ranges."""
+    kind = _TYPES.get(name)
     if kind is bool:
         return as_boolean(text, name)
     if kind in (int, float):
@@ -65,83 +97,112 @@ def typed_value(name: str, text: str) -> Any:
 
 
 def belongs_to_ros(name: str) -> bool:
-    """Whether every ROS node has this parameter, which is none of the planner's business."""
+    """Whether this is a parameter that every ROS node has, and not a setting of the planner."""
     return name.split(".")[0] in _ROS_OWN
 
 
 def resembles_a_setting(name: str) -> bool:
     """Whether `name` is a setting or a misspelt one, rather than another node's parameter."""
-    return bool(get_close_matches(name.lower(), _KINDS, cutoff=_MISSPELLING_LIKENESS))
+    return any(is_misspelling(name, setting) for setting in _TYPES)
 
 
-def _blocks(tree: yaml.Node, prefix: str, seen: set[int]) -> Iterator[tuple[str, yaml.Node]]:
-    """Yield each `ros__parameters` block, with the names that lead to it joined as ROS does."""
-    if id(tree) in seen:  # Aliases of aliases would take for ever.
-        raise ValueError(f"{prefix} is a YAML alias, which ROS does not read")
-    seen.add(id(tree))
-    for key, child in entries(tree, "a parameter file"):
-        if key.lower() == _MARKER and prefix:
-            yield prefix, child
-        elif isinstance(child, yaml.MappingNode):
-            yield from _blocks(child, prefix + _absolute(key), seen)
-        else:
-            raise ValueError(
-                f"line {child.start_mark.line + 1}: {key!r} must be indented under a node's name "
-                f"and then '{_MARKER}:'"
-            )
+def _read_some_sections(file: Path) -> Sections:
+    if sections := read_sections(file):
+        return sections
+    raise ValueError(f"settings must stand under '{NODE_NAME}:' and then '{MARKER}:'")
 
 
-def _planner_names(sections: _Sections) -> list[str]:
-    """Return the full name of each planner that the file speaks to."""
-    names: dict[str, None] = {}
-    for pattern in sections:
-        *spaces, last = pattern.split("/")
-        namespace = "/".join(part for part in spaces if part not in _WILDCARDS)
-        if last == NODE_NAME or (last in _WILDCARDS and namespace):
-            names[f"{namespace}/{NODE_NAME}"] = None
-    if not any(pattern.endswith(f"/{NODE_NAME}") for pattern in sections):
-        nodes = [pattern.rsplit("/")[-1] for pattern in sections]
-        for near in get_close_matches(NODE_NAME, nodes, n=1, cutoff=_MISSPELLING_LIKENESS):
-            raise ValueError(f"{near!r} is not {NODE_NAME!r}; if it is the planner, use --node")
-    # A section for the planner in any namespace does not make it a robot of its own.
-    anywhere = f"/{NODE_NAME}"
-    return [name for name in names if name != anywhere or name in sections] or [anywhere]
+def _planner_names(sections: Sections) -> list[str]:
+    """Return the full name of the planner of each robot that the file describes."""
+    names = [split_name(pattern) for pattern in sections]
+    namespaces = [namespace for namespace, last in names if last == NODE_NAME]
+    if not namespaces:
+        for _, last in names:
+            if NODE_NAME in last or is_misspelling(last, NODE_NAME):
+                raise ValueError(f"{last!r} is not {NODE_NAME!r}; if it is the planner, use --node")
+        namespaces = [found for p in sections if (found := costmap_namespace(p)) is not None]
+    for pattern in filter(is_for_all_nodes, sections):
+        if costmap_namespace(pattern) is None and (namespace := split_name(pattern)[0]):
+            namespaces.append(namespace)
+    # A wildcard such as /**/astar_planner adds to the robots that are named; it is not another.
+    robots = [n for n in namespaces if not set(n.split("/")) & {"*", "**"}] or namespaces or [""]
+    return list(dict.fromkeys(f"{n.replace('/**', '')}/{NODE_NAME}" for n in robots))
 
 
-def _values_for(node: str, sections: _Sections) -> dict[str, Any]:
-    """Merge the sections that match `node`. As in ROS, a later one overrides an earlier one."""
-    matching = [pattern for pattern in sections if _matches(pattern, node)]
-    if not matching:
+def _reading_for_any_namespace(sections: Sections, own_name: str) -> _Reading:
+    try:
+        return _common_reading(sections, _planner_names(sections), {})
+    except ValueError as error:
+        try:  # The file may be valid, but describe several robots.
+            return _reading_for(own_name, sections, {})
+        except ValueError:
+            raise error from None
+
+
+def _common_reading(sections: Sections, nodes: list[str], overrides: Mapping[str, Any]) -> _Reading:
+    first, *others = (_reading_for(node, sections, overrides) for node in nodes)
+    if any(other.settings != first.settings for other in others):
+        raise ValueError(f"its settings differ for {', '.join(nodes)}; choose one with --node")
+    return first
+
+
+def _reading_for(node: str, sections: Sections, overrides: Mapping[str, Any]) -> _Reading:
+    own, costmap = sections_for(sections, node), find_costmap(sections, split_name(node)[0])
+    if not own and not costmap:
         raise ValueError(
             f"it has no section for {node}, only for {', '.join(sections):.200}; "
             "if the planner has another name, give it with --node"
         )
-    values: dict[str, Any] = {}
-    for pattern in matching:
-        values |= _section_values(pattern, sections[pattern])
-    return values
+    settings, ignored = _merged_settings(own)
+    warnings = []
+    if costmap and not _names_a_node(own):
+        from_costmap, message = costmap_settings(costmap, {**settings, **overrides})
+        settings |= from_costmap
+        ignored = [name for name in ignored if name not in FOOTPRINT_PARAMETERS]
+        warnings.append(message)
+    elif costmap and "robot_radius" not in {**settings, **overrides}:
+        warnings.append(
+            f"robot_radius stays {Settings.robot_radius:g}: the planner has its own section, "
+            f"which does not set it, so {COSTMAP} is not read."
+        )
+    warnings += [
+        f"Ignored {name!r}, which is given to all nodes and is not a setting of the planner"
+        f"{suggestion(name, _TYPES) or '.'}"
+        for name in ignored
+    ]
+    Settings().updated(settings)
+    return _Reading(node, settings, warnings)
 
 
-def _section_values(pattern: str, blocks: list[yaml.Node]) -> dict[str, Any]:
-    for_all_nodes = pattern.rsplit("/")[-1] in _WILDCARDS
-    values: dict[str, Any] = {}
-    for spelling, value in (entry for block in blocks for entry in entries(block, _MARKER)):
-        name = spelling.lower()
-        if belongs_to_ros(name):
-            continue
-        if for_all_nodes and not resembles_a_setting(name):
-            logging.getLogger("astar_planner").warning(
-                "Ignored %r under %s: it is not a setting of the planner.", spelling, pattern
-            )
-        else:
-            keep_once(values, name, typed_value(name, as_text(value, name)))
-    return values
+def _names_a_node(sections: Sections) -> bool:
+    return not all(map(is_for_all_nodes, sections))
 
 
-def _matches(pattern: str, node: str) -> bool:
-    parts = (_WILDCARDS.get(part, re.escape(f"/{part}")) for part in pattern.split("/")[1:])
-    return re.fullmatch("".join(parts), node) is not None
+def _merged_settings(sections: Sections) -> tuple[dict[str, Any], list[str]]:
+    """Return the settings, and the names meant for other nodes. As in ROS, later sections win."""
+    settings: dict[str, Any] = {}
+    ignored = []
+    for pattern, blocks in sections.items():
+        of_section: dict[str, Any] = {}
+        for spelling, value in (entry for block in blocks for entry in entries(block, MARKER)):
+            name = spelling.lower()
+            if belongs_to_ros(name):
+                continue
+            if is_for_all_nodes(pattern) and not resembles_a_setting(name):
+                ignored.append(spelling)
+            else:
+                keep_once(of_section, name, typed_value(name, as_text(value, name)))
+        settings |= of_section
+    return settings, ignored
 
 
-def _absolute(name: str) -> str:
-    return "/" + name.strip("/")
+def _typed_for_ros(text: str, name: str) -> bool | int | str:
+    """Return one of ROS's own parameters. Those for QoS are words or counts; the rest are flags."""
+    if not name.startswith("qos_overrides.") or name.endswith("avoid_ros_namespace_conventions"):
+        return as_boolean(text, name)
+    return int(text) if text.isdecimal() else text
+
+
+def _warn(path: FileName, reading: _Reading) -> None:
+    for warning in reading.warnings:
+        logging.getLogger("astar_planner").warning("%s: %s", path, warning)

@@ -121,6 +121,18 @@ def test_set_wins_over_the_parameter_file(called):
     assert called(f"plan {QUERY} --params wide.yaml {changes}")[0] == 0
 
 
+def test_a_nav2_file_gives_the_robots_size_and_says_so():
+    Path("nav2.yaml").write_text(
+        "global_costmap: {global_costmap: {ros__parameters: {robot_radius: 1.0}}}"
+    )
+    status, out, errors = installed(f"plan {QUERY} --params nav2.yaml --json")
+    assert (status, strict_json(out)["poses"]) == (1, [])
+    assert "robot_radius 1" in errors and "global_costmap" in errors
+    status, _, errors = installed(f"plan {QUERY} --params nav2.yaml --set robot_radius=0.2")
+    assert status == 0
+    assert "robot_radius 1" not in errors
+
+
 def test_a_start_off_the_map_exits_1_with_the_bounds(called):
     status, out, _ = called("plan room.yaml --start -9 0 --goal 1 0 --picture off.png")
     assert status == 1

@@ -131,6 +131,37 @@ def test_a_grey_on_a_threshold_is_judged_in_32_bits(tmp_path):
     assert row_of(tmp_path, [205], free_thresh=0.25) == [0]
 
 
+@pytest.mark.parametrize("kind", ["binary PGM", "16-bit PGM", "palette PNG", "RGBA PNG"])
+def test_unknown_grey_that_is_read_as_free_gets_one_warning(tmp_path, caplog, kind):
+    grid = load_map(saved(tmp_path, with_keys(free_thresh=0.25), IMAGES[kind]))
+    assert grid.data.tolist() == [[0, -1, 100], [100, 0, 0]]
+    (warning,) = caplog.records
+    assert (warning.name, warning.levelname) == ("astar_planner", "WARNING")
+    assert all(part in warning.message for part in ("map.yaml", "free_thresh", "0.25", "0.196"))
+
+
+def test_the_warning_counts_the_grey_cells_of_a_whole_large_image(tmp_path, caplog):
+    image = encoded(Image.new("L", (1000, 1000), 205), "PPM")
+    load_map(saved(tmp_path, with_keys(free_thresh=0.25), image))
+    (warning,) = caplog.messages
+    assert "1,000,000" in warning
+
+
+@pytest.mark.parametrize(
+    ("pixel", "keys"),
+    [
+        ((205, 255), {"free_thresh": 0.196}),
+        ((254, 255), {"free_thresh": 0.25}),
+        ((205, 0), {"free_thresh": 0.25, "mode": "scale"}),
+        ((205, 255), {"free_thresh": 0.25, "mode": "raw"}),
+        ((205, 255), {"free_thresh": 0.25, "negate": 1}),
+    ],
+)
+def test_no_warning_unless_unknown_grey_is_read_as_free(tmp_path, caplog, pixel, keys):
+    load_map(saved(tmp_path, with_keys(**keys), encoded(Image.new("LA", (1, 1), pixel), "PNG")))
+    assert caplog.messages == []
+
+
 AS_TYPED = {
     "Windows line ends": CLEAN.replace("\n", "\r\n"),
     "byte order mark": CLEAN.encode("utf-8-sig"),

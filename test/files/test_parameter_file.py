@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from astar_planner import Settings
-from astar_planner.files.parameter_file import read_parameters
+from astar_planner.files.parameter_file import read_node_parameters, read_parameters
 
 BODY = "{weight: 2, heuristic: octile, smooth: false, pose_spacing: 0.05}"
 VALUES = {"weight": 2, "heuristic": "octile", "smooth": False, "pose_spacing": 0.05}
@@ -26,7 +26,7 @@ def read(tmp_path):
     "text",
     [
         *map(section, ["astar_planner", "/astar_planner", "/**", "/*", "/**/astar_planner"]),
-        *map(section, ["/r1/astar_planner", "/r1/**"]),
+        *map(section, ["/r1/astar_planner", "/r1/**", "/*/astar_planner"]),
         f"r1:\n  astar_planner:\n    ros__parameters: {BODY}",
         "\ufeff" + section().replace("\n", "\r\n"),
         section(body='{Weight: "2.0", heuristic: Octile, smooth: "False", pose_spacing: 5e-2}'),
@@ -59,6 +59,14 @@ def test_what_all_nodes_are_given_may_be_meant_for_others(read, caplog):
     assert "Ignored 'footprint'" in caplog.text
 
 
+def test_a_word_that_only_looks_like_a_setting_is_another_nodes(read):
+    assert read(section("/**", "{height: 3}") + section()) == VALUES
+
+
+def test_a_node_that_only_looks_like_the_planner_is_another_node(read):
+    assert read(section("/**") + section("theta_star_planner", "{weight: 3}")) == VALUES
+
+
 def test_a_renamed_node(read):
     assert read(section("global_planner"), "global_planner") == VALUES
 
@@ -89,6 +97,19 @@ def test_a_renamed_node(read):
 def test_a_fault_names_the_file_and_the_cause(read, text, cause):
     with pytest.raises(ValueError, match=f"my params.yml: .*{cause}"):
         read(text)
+
+
+def test_a_launched_node_also_gets_ross_own_parameters(tmp_path):
+    file = tmp_path / "robot.yaml"
+    qos = "qos_overrides: {/plan: {publisher: {depth: 5, reliability: reliable}}}"
+    file.write_text(section("/**", f"{{use_sim_time: $(var sim), {qos}}}") + section())
+    assert read_node_parameters(file, "r1", {"use_sim_time": True}) == VALUES | {
+        "use_sim_time": True,
+        "qos_overrides./plan.publisher.depth": 5,
+        "qos_overrides./plan.publisher.reliability": "reliable",
+    }
+    with pytest.raises(ValueError, match="use_sim_time must be true or false"):
+        read_node_parameters(file, "r1", {})
 
 
 def test_the_nodes_own_file_gives_the_defaults():

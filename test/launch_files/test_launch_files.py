@@ -47,11 +47,12 @@ def launch(tmp_path_factory):
     environment = {"AMENT_PREFIX_PATH": f"{prefix}:{os.environ['AMENT_PREFIX_PATH']}"}
     Planner()  # Compile now, if need be, rather than within a test's patience.
 
-    def start(rig, file, **arguments):
+    def start(rig, file, *options, **arguments):
         words = [f"{k}:={v}" for k, v in {"namespace": rig.namespace[1:], **arguments}.items()]
         ros2 = ("-c", "import sys, ros2cli.cli; sys.exit(ros2cli.cli.main())")
+        target = [file] if isinstance(file, Path) else ["astar_planner", file]
         process = Process(
-            *ros2, "launch", "--noninteractive", "astar_planner", file, *words, env=environment
+            *ros2, "launch", "--noninteractive", *options, *target, *words, env=environment
         )
         rig.callback(process.close)
         rig.callback(process.stop)
@@ -124,6 +125,84 @@ def test_a_missing_or_misspelt_parameter_file_starts_no_node(launch, rig, tmp_pa
     assert process.popen.wait(PATIENCE) != 0
     assert cause in process.output
     assert "process started" not in process.output
+
+
+def test_a_robot_does_not_take_another_robots_section(launch, rig, tmp_path):
+    file = tmp_path / "robots.yaml"
+    file.write_text(
+        "/**/astar_planner: {ros__parameters: {weight: 2.0}}\n"
+        "/other/astar_planner: {ros__parameters: {weight: 4.0}}\n"
+    )
+    launch(rig, "planner.launch.py", params_file=file)
+    assert parameters(rig, "weight") == [2.0]
+
+
+def test_the_files_clock_reaches_a_node_in_a_namespace(launch, rig, tmp_path):
+    file = tmp_path / "robot.yaml"
+    file.write_text("astar_planner: {ros__parameters: {use_sim_time: True}}")
+    launch(rig, "planner.launch.py", params_file=file)
+    assert parameters(rig, "use_sim_time") == [True]
+
+
+def test_a_nav2_file_that_ros_alone_cannot_read_gives_the_robots_size(launch, rig, tmp_path):
+    file = tmp_path / "nav2_params.yaml"
+    file.write_text(
+        "/**: {ros__parameters: {use_sim_time: true}}\n"
+        "<robot_namespace>/amcl: {ros__parameters: {size: &size 0.4, mixed: [1, a]}}\n"
+        "global_costmap: {global_costmap: {ros__parameters: {robot_radius: *size}}}\n"
+    )
+    process = launch(rig, "planner.launch.py", params_file=file)
+    assert parameters(rig, "robot_radius", "use_sim_time") == [0.4, True]
+    assert process.output.count("robot_radius 0.4") == 1
+
+
+INCLUDER = """
+from launch import LaunchDescription
+from launch.actions import IncludeLaunchDescription, OpaqueFunction
+from launch_ros.actions import PushRosNamespace
+from launch_ros.substitutions import FindPackageShare
+
+def generate_launch_description():
+    ours = [FindPackageShare("astar_planner"), "/launch/{file}"]
+    return LaunchDescription([
+        {before}
+        IncludeLaunchDescription(ours, launch_arguments={arguments!r}.items()),
+        OpaqueFunction(function=lambda c: print(sorted(c.launch_configurations), flush=True)),
+    ])
+"""
+ARGUMENTS = ["params_file", "namespace", "map_topic", "use_sim_time", "rviz"]
+FILES = {"planner.launch.py": [], "nav2.launch.py": [], "demo.launch.py": ["map", "explore"]}
+
+
+@pytest.mark.parametrize("file", FILES)
+def test_an_includers_arguments_arrive_and_our_defaults_do_not_leak(launch, rig, tmp_path, file):
+    includer = tmp_path / "robot.launch.py"
+    given = {"rviz": "false", "use_sim_time": "true"}
+    includer.write_text(INCLUDER.format(file=file, before="", arguments=given))
+    process = launch(rig, includer)
+    assert parameters(rig, "use_sim_time") == [True]
+    wait_for(lambda: "'namespace'" in process.output)
+    assert "['namespace', 'rviz', 'use_sim_time']" in process.output
+
+
+def test_an_includers_namespace_chooses_the_robots_section(launch, rig, tmp_path):
+    file, includer = tmp_path / "robots.yaml", tmp_path / "robot.launch.py"
+    file.write_text(
+        f"{rig.namespace}/astar_planner: {{ros__parameters: {{weight: 3.0}}}}\n"
+        "/other/astar_planner: {ros__parameters: {weight: 4.0}}\n"
+    )
+    push = f"PushRosNamespace({rig.namespace!r}),"
+    given = {"namespace": "", "params_file": str(file)}
+    includer.write_text(INCLUDER.format(file="planner.launch.py", before=push, arguments=given))
+    launch(rig, includer)
+    assert parameters(rig, "weight") == [3.0]
+
+
+@pytest.mark.parametrize("file", FILES)
+def test_show_args_lists_every_argument(launch, rig, file):
+    process = launch(rig, file, "--show-args")
+    assert process.popen.wait(PATIENCE) == 0
+    assert [name for name in ARGUMENTS + FILES[file] if f"'{name}':" not in process.output] == []
 
 
 def test_the_demo_drives_off_by_tf(launch, rig, tmp_path):

@@ -1,37 +1,17 @@
-"""What the readers of map and parameter files share: YAML, typed values, and one-line errors."""
+"""Read YAML as a tree of text values, with errors that name the line and the cause."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from os import PathLike
 from pathlib import Path
-from typing import Any
 
 import yaml
 
 MAX_YAML_BYTES = 250_000
 
-FileName = str | PathLike[str]
-
-
-@contextmanager
-def reading(name: FileName) -> Iterator[Path]:
-    """Yield the file's path, and turn every fault in it into a `ValueError` that names it."""
-    if not isinstance(name, str | PathLike):
-        raise ValueError(f"a file name must be text or a path, not {name!r:.80}")
-    try:
-        yield Path(name).expanduser()
-    except OSError as error:
-        raise ValueError(f"{name}: {error.strerror or error}") from None
-    except UnicodeDecodeError:
-        raise ValueError(f"{name}: it is not UTF-8 text") from None
-    except RecursionError:
-        raise ValueError(f"{name}: it is nested too deeply") from None
-    except (ValueError, RuntimeError) as error:
-        raise ValueError(f"{name}: {error}") from None
-
 
 class _Loader(yaml.composer.Composer, yaml.CBaseLoader):
-    """libyaml's parser, as in ROS, under Python's composer, which deep nesting cannot crash."""
+    """Parses with libyaml, as ROS does, but builds the tree in Python.
+
+    The C code that builds trees crashes the process on a deeply nested file.
+    """
 
     def __init__(self, stream: bytes) -> None:
         yaml.CBaseLoader.__init__(self, stream)
@@ -47,7 +27,7 @@ def read_yaml(path: Path) -> yaml.Node:
     try:
         root: yaml.Node | None = yaml.compose(content, _Loader)
     except yaml.MarkedYAMLError as error:
-        raise ValueError(_syntax_fault(error, content)) from None
+        raise ValueError(_describe_syntax_error(error, content)) from None
     except yaml.reader.ReaderError as error:
         raise ValueError(f"it is not UTF-8 text: byte {error.position}: {error.reason}") from None
     if root is None:
@@ -55,7 +35,7 @@ def read_yaml(path: Path) -> yaml.Node:
     return root
 
 
-def _syntax_fault(error: yaml.MarkedYAMLError, content: bytes) -> str:
+def _describe_syntax_error(error: yaml.MarkedYAMLError, content: bytes) -> str:
     index = error.problem_mark.line if error.problem_mark else 0
     line = b"".join(content.splitlines()[index : index + 1]).decode(errors="replace")
     cause = ", ".join(filter(None, (error.context, error.problem)))
@@ -74,29 +54,7 @@ def entries(node: yaml.Node, name: str) -> list[tuple[str, yaml.Node]]:
     return [(as_text(key, "a key"), value) for key, value in node.value]
 
 
-def keep_once(values: dict[str, Any], name: str, value: Any) -> None:
-    """Store `value`, unless `name` already has a different one: which was meant is a guess."""
-    if values.setdefault(name, value) is not value and values[name] != value:
-        raise ValueError(f"{name} is given twice, as {values[name]!r} and as {value!r}")
-
-
 def as_text(node: yaml.Node, name: str) -> str:
     if not isinstance(node, yaml.ScalarNode):
         raise ValueError(f"{name} must be a single value, not a list or a section")
     return str(node.value).strip()
-
-
-def as_number(text: str, name: str) -> float:
-    try:
-        return float(text)
-    except ValueError:
-        hint = "; write decimals with a point and no commas" if "," in text else ""
-        raise ValueError(f"{name} must be a number, not {text!r:.60}{hint}") from None
-
-
-def as_boolean(text: str, name: str) -> bool:
-    if text.lower() in ("true", "yes", "y", "on", "1", "1.0"):
-        return True
-    if text.lower() in ("false", "no", "n", "off", "0", "0.0"):
-        return False
-    raise ValueError(f"{name} must be true or false (or 1 or 0), not {text!r:.60}")
