@@ -41,7 +41,7 @@ setup(
     entry_points={
         "console_scripts": [
             "astar-planner = astar_planner.cli:main",
-            "planner_node = astar_planner.ros.node:main",
+            "planner_node = astar_planner.ros.planner_main:main",
             "sim_node = astar_planner.demo.sim_node:main",
         ]
     },

@@ -9,10 +9,10 @@ from nav_msgs.srv import GetPlan
 from std_srvs.srv import Trigger
 
 from astar_planner import Grid, Status
-from astar_planner.ros.conversions import grid_message, path_message
-from astar_planner.ros.optional import map_msgs, nav2_services
+from astar_planner.ros.cdr import read_grid
+from astar_planner.ros.message_conversions import to_grid_msg, to_path_msg
+from astar_planner.ros.optional_packages import map_msgs, nav2_services
 from astar_planner.ros.qos import LATCHED
-from astar_planner.ros.wire import read_grid
 from benchmarks.report import timed
 
 SEARCHES = (
@@ -30,89 +30,89 @@ SEARCHES = (
 REPEATS = 5
 
 
-def feature_times(twins):
+def feature_times(pair):
     """Yield each feature's name, and pairs of the library's and the node's seconds."""
-    goals = twins.goals(REPEATS, within=30.0)
-    yield "get_plan", [get_plan(twins, goal) for goal in goals]
+    goals = pair.goals(REPEATS, within=30.0)
+    yield "get_plan", [get_plan(pair, goal) for goal in goals]
     if nav2_services is not None:
-        yield "is_path_valid", [is_path_valid(twins, goal) for goal in goals]
-    yield "a moved goal", [twins.race_to(beside_a_wall(twins, goal)) for goal in goals]
-    yield "~/costmap", [view(twins, "costmap", twins.library.cost_grid)]
-    yield "~/explored", [view(twins, "explored", twins.library.explored_grid)]
+        yield "is_path_valid", [is_path_valid(pair, goal) for goal in goals]
+    yield "a moved goal", [pair.time_goal(beside_a_wall(pair, goal)) for goal in goals]
+    yield "~/costmap", [view(pair, "costmap", pair.library.cost_grid)]
+    yield "~/explored", [view(pair, "explored", pair.library.explored_grid)]
     changes = {"patch": patch} if map_msgs is not None else {}
     changes |= {"re-sent map": resend, "keepout mask": mask, "resized map": grow}
     for name, change in changes.items():
-        yield f"detour: {name}", [detour(twins, goal, change) for goal in goals]
-    defaults = twins.library.settings
+        yield f"detour: {name}", [detour(pair, goal, change) for goal in goals]
+    defaults = pair.library.settings
     for search in SEARCHES:
-        twins.call(Trigger, "cancel")
+        pair.call(Trigger, "cancel")
         settings = defaults.updated(search)
-        twins.library.configure(settings)
+        pair.library.configure(settings)
         names = ("algorithm", "heuristic", "weight", "connectivity")
-        assert twins.set_parameters(**{name: getattr(settings, name) for name in names}).successful
+        assert pair.set_parameters(**{name: getattr(settings, name) for name in names}).successful
         name = ", ".join(f"{name}: {value}" for name, value in search.items()) or "a new goal"
-        yield name, [twins.race_to(goal) for goal in goals]
-    twins.call(Trigger, "cancel")
+        yield name, [pair.time_goal(goal) for goal in goals]
+    pair.call(Trigger, "cancel")
 
 
-def get_plan(twins, goal):
-    client = twins.client(GetPlan, "get_plan")
-    call = GetPlan.Request(start=twins.stamped(*twins.start), goal=twins.stamped(*goal))
-    node, reply = twins.until_done(lambda: client.call_async(call))
+def get_plan(pair, goal):
+    client = pair.client(GetPlan, "get_plan")
+    call = GetPlan.Request(start=pair.stamped(*pair.start), goal=pair.stamped(*goal))
+    node, reply = pair.until_done(lambda: client.call_async(call))
     assert reply.plan.poses
-    return timed(twins.library.plan_aside, twins.start, goal)[0], node
+    return timed(pair.library.plan_aside, pair.start, goal)[0], node
 
 
-def is_path_valid(twins, goal):
-    poses = twins.library.plan_aside(twins.start, goal).poses
-    client = twins.client(nav2_services.IsPathValid, "is_path_valid")
-    call = nav2_services.IsPathValid.Request(path=path_message(poses, twins.header()))
-    node, reply = twins.until_done(lambda: client.call_async(call))
+def is_path_valid(pair, goal):
+    poses = pair.library.plan_aside(pair.start, goal).poses
+    client = pair.client(nav2_services.IsPathValid, "is_path_valid")
+    call = nav2_services.IsPathValid.Request(path=to_path_msg(poses, pair.header()))
+    node, reply = pair.until_done(lambda: client.call_async(call))
     assert reply.is_valid
-    return timed(twins.library.first_invalid_pose, poses)[0], node
+    return timed(pair.library.first_invalid_pose, poses)[0], node
 
 
-def beside_a_wall(twins, goal):
+def beside_a_wall(pair, goal):
     """Walk from `goal` to the first place that is too near an obstacle."""
     for heading in np.arange(0, 6.2, 0.5):
         ray = goal + np.outer(np.arange(0, 8, 0.02), (np.cos(heading), np.sin(heading), 0))
-        costs = twins.library.cell_costs(ray)
+        costs = pair.library.cell_costs(ray)
         place = tuple(ray[np.argmax(costs >= 253)])
-        if 253 in costs and twins.library.plan_aside(twins.start, place).status is Status.OK:
+        if 253 in costs and pair.library.plan_aside(pair.start, place).status is Status.OK:
             return place
     raise AssertionError(f"no wall near {goal}")
 
 
-def view(twins, name, draw):
+def view(pair, name, draw):
     """The node stamps a grid before it draws it, so the wait for its timer is left out."""
     subscriptions = []
 
     def receive(message):
-        twins.note_arrival([time.time(), message])
+        pair.note_arrival([time.time(), message])
 
     def subscribe():
         topic = f"astar_planner/{name}"
         subscriptions.append(
-            twins.node.create_subscription(OccupancyGrid, topic, receive, LATCHED, raw=True)
+            pair.node.create_subscription(OccupancyGrid, topic, receive, LATCHED, raw=True)
         )
 
-    _, (arrived, message) = twins.until(subscribe, lambda arrival: isinstance(arrival, list))
-    twins.on_executor(twins.node.destroy_subscription, subscriptions[0])
+    _, (arrived, message) = pair.until(subscribe, lambda arrival: isinstance(arrival, list))
+    pair.on_executor(pair.node.destroy_subscription, subscriptions[0])
     return timed(draw)[0], arrived - read_grid(message, name).stamp
 
 
-def detour(twins, goal, change):
+def detour(pair, goal, change):
     """Drop a small obstacle on the path, where there is most room, and time the way round."""
-    twins.race_to(goal)
-    middle = twins.plan.poses[20:-20]
-    place = middle[np.argmin(twins.library.cell_costs(middle)), :2]
-    row, col = map(int, twins.grid.to_cells(*place))
-    topic, message, apply = change(twins, row, col)
-    twins.publisher(type(message), topic, LATCHED)
+    pair.time_goal(goal)
+    middle = pair.plan.poses[20:-20]
+    place = middle[np.argmin(pair.library.cell_costs(middle)), :2]
+    row, col = map(int, pair.grid.to_cells(*place))
+    topic, message, apply = change(pair, row, col)
+    pair.publisher(type(message), topic, LATCHED)
 
     def repair():
         apply()
-        return twins.library.plan(twins.start, goal)
+        return pair.library.plan(pair.start, goal)
 
     library, plan = timed(repair)
     assert plan.status is Status.OK, plan.message
@@ -120,29 +120,29 @@ def detour(twins, goal, change):
     def avoids_it(path):
         return len(path) and np.hypot(*(path - place).T).min() > 0.1
 
-    return library, twins.until_path(topic, message, avoids_it)
+    return library, pair.until_path(topic, message, avoids_it)
 
 
-def patch(twins, row, col):
-    twins.grid.data[row, col] = 100
+def patch(pair, row, col):
+    pair.grid.data[row, col] = 100
     message = map_msgs.OccupancyGridUpdate(x=col, y=row, width=1, height=1, data=array("b", [100]))
-    return "map_updates", message, lambda: twins.library.patch_map(row, col, [[100]])
+    return "map_updates", message, lambda: pair.library.patch_map(row, col, [[100]])
 
 
-def resend(twins, row, col):
-    twins.grid.data[row, col] = 100
-    message = grid_message(twins.grid, twins.header())
-    return "map", message, lambda: twins.library.set_map(twins.grid)
+def resend(pair, row, col):
+    pair.grid.data[row, col] = 100
+    message = to_grid_msg(pair.grid, pair.header())
+    return "map", message, lambda: pair.library.set_map(pair.grid)
 
 
-def grow(twins, row, col):
-    data = np.pad(twins.grid.data, ((0, 1), (0, 0)), constant_values=-1)
-    twins.grid = Grid(data, twins.grid.resolution, twins.grid.origin)
-    return resend(twins, row, col)
+def grow(pair, row, col):
+    data = np.pad(pair.grid.data, ((0, 1), (0, 0)), constant_values=-1)
+    pair.grid = Grid(data, pair.grid.resolution, pair.grid.origin)
+    return resend(pair, row, col)
 
 
-def mask(twins, row, col):
-    origin = (*twins.grid.to_world(float(row), float(col)), twins.grid.origin[2])
-    keepout = Grid([[100]], twins.grid.resolution, origin)
-    message = grid_message(keepout, twins.header())
-    return "keepout_mask", message, lambda: twins.library.set_keepout(keepout)
+def mask(pair, row, col):
+    origin = (*pair.grid.to_world(float(row), float(col)), pair.grid.origin[2])
+    keepout = Grid([[100]], pair.grid.resolution, origin)
+    message = to_grid_msg(keepout, pair.header())
+    return "keepout_mask", message, lambda: pair.library.set_keepout(keepout)

@@ -7,3 +7,7 @@ MAX_WAYPOINTS = 1_000
 # Metres. Far beyond any map frame, yet a 64-bit float still resolves a micrometre.
 MAX_COORDINATE = 1e9
 MIN_RESOLUTION, MAX_RESOLUTION = 1e-4, 1e4
+
+
+class LimitExceeded(ValueError):
+    """A well-formed request would give a result that is larger than one of these limits."""

@@ -1,1 +1,1 @@
-"""A simulated robot and its world. Nothing here needs ROS."""
+"""The demo: a simulated robot and its world. Only `__main__` and the two nodes need ROS."""

@@ -17,11 +17,11 @@ import rclpy
 from rclpy.signals import SignalHandlerOptions
 
 from astar_planner.core.settings import Settings
-from astar_planner.demo.film import save_film
-from astar_planner.demo.recorder import Spectator
+from astar_planner.demo.animation import save_gif
+from astar_planner.demo.recorder_node import RecorderNode
 from astar_planner.files.parameter_file import read_parameters
 from astar_planner.planner import Planner
-from astar_planner.ros.isolation import isolate_discovery
+from astar_planner.ros.local_discovery import isolate_discovery
 
 _SPEED = 2.0  # Metres per second.
 _BAD_INPUT = 2
@@ -45,21 +45,21 @@ def main() -> int:
     Planner()  # Compile here, once, rather than in both nodes.
     isolate_discovery()
     rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
-    spectator = Spectator(settings.xy_goal_tolerance)
+    recorder = RecorderNode(settings.xy_goal_tolerance)
     planner_arguments = ["--params-file", options.params] if options.params else []
     sim_arguments = _overrides(map=options.map, explore=options.explore, speed=_SPEED)
     with (
-        _node("ros.node", planner_arguments) as planner,
+        _node("ros.planner_main", planner_arguments) as planner,
         _node("demo.sim_node", sim_arguments) as sim,
     ):
-        failure = _watch(spectator, [planner, sim], options.timeout)
+        failure = _watch(recorder, [planner, sim], options.timeout)
     if _BAD_INPUT in (planner.returncode, sim.returncode):
         return _BAD_INPUT  # The node has said why.
 
-    print(f"\n{spectator.summary()}")
-    spectator.record()
-    if spectator.moments and spectator.goal is not None:
-        save_film(spectator.moments, spectator.goal, settings, options.gif, options.size)
+    print(f"\n{recorder.summary()}")
+    recorder.record()
+    if recorder.snapshots and recorder.goal is not None:
+        save_gif(recorder.snapshots, recorder.goal, settings, options.gif, options.size)
         print(f"Film:       {options.gif}")
     print(failure or "The robot reached its goal with no collision.")
     return 1 if failure else 0
@@ -81,18 +81,18 @@ def _node(module: str, arguments: list[str]) -> Iterator["subprocess.Popen[bytes
             process.terminate()
 
 
-def _watch(spectator: Spectator, nodes: list["subprocess.Popen[bytes]"], seconds: float) -> str:
+def _watch(recorder: RecorderNode, nodes: list["subprocess.Popen[bytes]"], seconds: float) -> str:
     """Return what went wrong, or nothing once the robot has arrived."""
     deadline = monotonic() + seconds
-    while not spectator.collision:
-        if spectator.arrived:
+    while not recorder.collision:
+        if recorder.arrived:
             return ""
         if any(node.poll() is not None for node in nodes):
             return "A node ended before the robot reached its goal."
         if monotonic() > deadline:
-            return f"The goal was not reached in {seconds:g} s. {spectator.planner_status}"
-        rclpy.spin_once(spectator, timeout_sec=0.1)
-    return spectator.collision
+            return f"The goal was not reached in {seconds:g} s. {recorder.planner_status}"
+        rclpy.spin_once(recorder, timeout_sec=0.1)
+    return recorder.collision
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ from math import atan2, copysign, cos, hypot, remainder, sin, tau
 import numpy as np
 from numpy.typing import NDArray
 
+from astar_planner.core.polyline import project_onto_path
 from astar_planner.core.types import Pose
 
 _TURN_PER_METRE = 4.0  # Radians that it turns in the time that it takes to drive a metre.
@@ -29,8 +30,8 @@ class Robot:
         """Take a new path, or stop on an empty one."""
         if len(poses) > 1:
             # The path begins where the robot was a moment ago.
-            nearest = int(np.hypot(poses[:-1, 0] - self.x, poses[:-1, 1] - self.y).argmin())
-            poses = poses[nearest + 1 :]
+            segment, share, _ = project_onto_path(poses, (self.x, self.y))
+            poses = poses[min(segment + round(share) + 1, len(poses) - 1) :]
         self._ahead = poses
 
     def drive(self, seconds: float) -> Iterator[tuple[float, float]]:

@@ -9,13 +9,19 @@ from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.node import Node
 
 from astar_planner.core.settings import Settings
-from astar_planner.demo.errands import floor_and_errand
+from astar_planner.demo.scenarios import load_scenario
 from astar_planner.demo.simulation import Simulation
 from astar_planner.maps.grid import Grid
-from astar_planner.ros.conversions import grid_message, header_for, pose_message, pose_of, poses_of
-from astar_planner.ros.optional import tf2_ros
-from astar_planner.ros.process import run
+from astar_planner.ros.message_conversions import (
+    header_for,
+    pose_from_msg,
+    poses_from_msg,
+    to_grid_msg,
+    to_pose_msg,
+)
+from astar_planner.ros.optional_packages import tf2_ros
 from astar_planner.ros.qos import LATCHED
+from astar_planner.ros.run_node import run
 
 _FRAME = "map"
 _STEP_SECONDS = 0.02
@@ -32,7 +38,7 @@ class SimNode(Node):
         super().__init__("sim", **options)
         radius = self._number("robot_radius", Settings.robot_radius, "Metres.")
         map_file = self._parameter("map", "", "A map file; empty is the built-in office.")
-        floor, start, goal = floor_and_errand(map_file, radius)
+        floor, start, goal = load_scenario(map_file, radius)
         self._simulation = Simulation(
             floor,
             start,
@@ -50,13 +56,13 @@ class SimNode(Node):
         self.create_subscription(Path, "plan", self._on_path, 1)
         self.create_subscription(PoseStamped, "goal_pose", self._on_goal, 10)
         self.create_timer(_STEP_SECONDS, self._step)
-        errand = PoseStamped(header=header_for(self, _FRAME), pose=pose_message(goal))
-        self.create_publisher(PoseStamped, "~/errand", LATCHED).publish(errand)
+        far_goal = PoseStamped(header=header_for(self, _FRAME), pose=to_pose_msg(goal))
+        self.create_publisher(PoseStamped, "~/errand", LATCHED).publish(far_goal)
         self._goal_timer = None
         if self._parameter("send_goal", False, "Send ~/errand as a goal, like a click in RViz."):
             goals = self.create_publisher(PoseStamped, "goal_pose", 1)
             # Repeated until the first path comes, as the planner may not be listening yet.
-            self._goal_timer = self.create_timer(1.0, lambda: goals.publish(errand))
+            self._goal_timer = self.create_timer(1.0, lambda: goals.publish(far_goal))
         self._publish_world()
 
     def _parameter(self, name: str, default: Any, description: str, **more: bool) -> Any:
@@ -71,7 +77,7 @@ class SimNode(Node):
 
     def _on_goal(self, message: Any) -> None:
         try:
-            self._simulation.set_goal(*pose_of(message.pose)[:2])
+            self._simulation.set_goal(*pose_from_msg(message.pose)[:2])
         except ValueError as error:
             self.get_logger().warning(f"Refused a goal: {error}")
         else:
@@ -79,7 +85,7 @@ class SimNode(Node):
 
     def _on_path(self, message: Any) -> None:
         try:
-            path = poses_of(message)
+            path = poses_from_msg(message)
         except ValueError as error:
             self.get_logger().warning(f"Refused a path: {error}")
             return
@@ -103,14 +109,14 @@ class SimNode(Node):
         self._publish_status()
 
     def _publish_grid(self, publisher: Any, grid: Grid) -> None:
-        publisher.publish(grid_message(grid, header_for(self, _FRAME)))
+        publisher.publish(to_grid_msg(grid, header_for(self, _FRAME)))
 
     def _publish_status(self) -> str:
         level, message = DiagnosticStatus.OK, "No collision."
         if self._simulation.collided:
             x, y, _ = self._simulation.robot.pose
             level, message = DiagnosticStatus.ERROR, f"The robot collided at ({x:.2f}, {y:.2f})."
-        surprises = KeyValue(key="surprises", value=str(self._simulation.surprises.seen))
+        surprises = KeyValue(key="surprises", value=str(self._simulation.hidden_obstacles.seen))
         name = self.get_fully_qualified_name()
         self._status.publish(
             DiagnosticStatus(level=level, name=name, message=message, values=[surprises])
@@ -121,7 +127,7 @@ class SimNode(Node):
         """Localisation is perfect, so odometry is in the map's frame."""
         header, base = header_for(self, _FRAME), Settings.robot_base_frame
         odometry = Odometry(header=header, child_frame_id=base)
-        odometry.pose.pose = pose = pose_message(self._simulation.robot.pose)
+        odometry.pose.pose = pose = to_pose_msg(self._simulation.robot.pose)
         self._odometry.publish(odometry)
         if self._tf is not None:
             link = TransformStamped(header=header, child_frame_id=base)

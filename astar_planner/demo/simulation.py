@@ -1,12 +1,12 @@
-"""A robot in a world with surprises: all that `sim_node` does, without the messages."""
+"""A robot in a world with hidden boxes: all that `sim_node` does, without the messages."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from astar_planner.core.settings import Settings
 from astar_planner.core.types import Pose
+from astar_planner.demo.hidden_obstacles import HiddenObstacles
 from astar_planner.demo.robot import Robot
-from astar_planner.demo.surprises import Surprises
 from astar_planner.demo.world import World
 from astar_planner.maps.grid import Grid
 
@@ -29,21 +29,21 @@ class Simulation:
     ) -> None:
         self.world = World(floor, sensor_range, explore)
         self.robot = Robot(start, speed)
-        self.surprises = Surprises(self.world, surprises, robot_radius)
+        self.hidden_obstacles = HiddenObstacles(self.world, surprises, robot_radius)
         self.collided = False
         self._radius = robot_radius
         self._next_scan = 0.0
         self.world.sense(*start[:2])
 
     def set_goal(self, x: float, y: float) -> None:
-        """Clear the last errand's boxes away, and stretch the map over the new goal."""
-        self.surprises.clear()
+        """Clear the last goal's boxes away, and stretch the map over the new goal."""
+        self.hidden_obstacles.clear()
         self.world.extend_map(x, y)
 
     def follow(self, path: NDArray[np.float64]) -> bool:
         """Hand the robot a path. Return whether a box was hidden on it."""
         self.robot.follow(path)
-        if not self.surprises.ambush(self.robot.pose, path):
+        if not self.hidden_obstacles.place_next(self.robot.pose, path):
             return False
         self._next_scan = 0.0  # On a small map the box is already within range.
         return True

@@ -1,1 +1,1 @@
-"""What the node decides, in plain Python: no ROS and no threads."""
+"""The decisions about routes and waypoints, in plain Python with no ROS and no threads."""

@@ -3,11 +3,19 @@
 from collections.abc import Callable
 from math import dist, floor, remainder, tau
 
+from astar_planner.core.limits import LimitExceeded
 from astar_planner.core.plan import Plan, Status
 from astar_planner.core.types import NO_POSES, SAME_PLACE, Pose, Poses
 from astar_planner.maps.grid import Grid
-from astar_planner.navigation.report import GOAL_CANCELLED, NO_GOAL, SEARCHING, Report, State
 from astar_planner.navigation.route import Route
+from astar_planner.navigation.status_report import (
+    GOAL_CANCELLED,
+    NO_GOAL,
+    SEARCHING,
+    NodeState,
+    Report,
+)
+from astar_planner.navigation.switch_margin import is_clearly_cheaper
 from astar_planner.planner import Planner
 
 # A robot farther from its route than both of these has left it, and gets a new one.
@@ -25,13 +33,12 @@ class Navigator:
         self.planner = planner
         self.goal: Pose | None = None
         self.path: Poses = NO_POSES
-        """From the robot to the goal, and valid at the last update. Empty means stop."""
-        self.revision = 0
-        """Rises when the route is replaced or withdrawn, but not when it is only trimmed."""
+        """From the robot to the goal, and valid at the last update. An empty path means stop."""
+        self.route: Route | None = None
+        """The whole path as it was planned. It stays the same object while `path` is trimmed."""
         self.report = NO_GOAL
         self.wants_search = False
-        self._route: Route | None = None
-        self._provisional = False
+        self._takes_next_result = False
         self._checked_at: Pose | None = None
         self._searched_from: tuple[int, int] | None = None
 
@@ -54,8 +61,8 @@ class Navigator:
         self.wants_search = self.goal is not None
 
     def settings_changed(self) -> None:
-        """Whoever tunes the planner wants to see the result, however little cheaper it is."""
-        self._provisional = True
+        """Take the next finished search's path whatever it costs, so that tuning shows at once."""
+        self._takes_next_result = True
         self.map_changed()
 
     def update(self, robot: Pose, stop: Callable[[], bool] | None = None) -> Report:
@@ -65,66 +72,62 @@ class Navigator:
         return self.report
 
     def observe(self, robot: Pose) -> None:
-        """The quick half of `update`: arrive, or trim the route and drop it if it is blocked."""
+        """Note an arrival, or trim the route and drop it if it is blocked. This never searches."""
         if self.goal is None:
             return
         if self._has_arrived(robot, self.goal):
             x, y = robot[:2]
-            self.cancel(Report(State.GOAL_REACHED, f"Arrived at ({x:.2f}, {y:.2f})."))
-        elif self._route is None:
+            self.cancel(Report(NodeState.GOAL_REACHED, f"Arrived at ({x:.2f}, {y:.2f})."))
+        elif self.route is None:
             self.wants_search |= self._cell_of(robot) != self._searched_from
         elif robot != self._checked_at:
             self._checked_at = robot
-            self.path = self._way_ahead(self._route, robot)
+            self.path = self._way_ahead(self.route, robot)
             if not len(self.path):
                 self.withdraw(SEARCHING)
 
     def search(self, robot: Pose, stop: Callable[[], bool] | None = None) -> None:
-        """The slow half: one planning call, from the pose that `observe` has just seen."""
+        """Make one planning call, from the pose that `observe` has just seen."""
         assert self.goal is not None
         self._searched_from = self._cell_of(robot)
         try:
             plan = self.planner.plan(robot, self.goal, stop=stop)
-        except ValueError as error:  # Past a limit, such as on the number of poses.
-            self.withdraw(Report(State.BAD_REQUEST, str(error)))
+        except LimitExceeded as error:
+            self.withdraw(Report(NodeState.BAD_REQUEST, str(error)))
             self.wants_search = False
             return
         if plan.status is Status.CANCELLED:
-            if self._route is None and self.report.plan is None:
+            if self.route is None and self.report.plan is None:
                 self.report = SEARCHING
             return
-        self.wants_search = self.planner.unfinished
+        self.wants_search = plan.unfinished
         if plan.status is Status.OK:
             self._choose(plan, self.goal)
-        elif plan.status is Status.TIMEOUT and self._route is not None:
+        elif plan.status is Status.TIMEOUT and self.route is not None:
             self.report = Report(plan.status, f"{plan.message} The path is still valid.", plan)
         else:
             self._set_route(None)
             self.report = Report.of(plan)
 
     def _choose(self, plan: Plan, goal: Pose) -> None:
-        if self._route is None or self._should_replace(self._route, plan, goal):
+        if self.route is None or self._should_replace(self.route, plan, goal):
             self._set_route(Route(plan.poses))
-            self._provisional = self.planner.unfinished
+            self._takes_next_result = plan.unfinished
             self.report = Report.of(plan)
         else:
             message = f"The route stays, as the newest is not clearly cheaper. {plan.message}"
             self.report = Report(Status.OK, message, plan)
 
     def _should_replace(self, route: Route, plan: Plan, goal: Pose) -> bool:
-        if self._provisional and not self.planner.unfinished:
+        if self._takes_next_result and not plan.unfinished:
             return True
         kept_miss, new_miss = dist(route.end, goal[:2]), dist(plan.poses[-1, :2], goal[:2])
         if new_miss < SAME_PLACE < kept_miss or new_miss < kept_miss - self._grid.resolution:
-            return True  # A blocked goal was moved, and now has its own place back, or a nearer.
-        kept, new = self.planner.path_cost(self.path), self.planner.path_cost(plan.poses)
-        # A sidestep lengthens one route and shortens another, and says nothing about either.
-        return new < kept * (1 - self.planner.settings.switch_margin) - 2 * route.offset
+            return True  # The goal was blocked and moved, and a nearer place is free now.
+        return is_clearly_cheaper(self.planner, plan.poses, self.path, route.offset)
 
     def _set_route(self, route: Route | None) -> None:
-        if route is not self._route:
-            self.revision += 1
-        self._route, self._checked_at = route, None
+        self.route, self._checked_at = route, None
         self.path = NO_POSES if route is None else route.poses
 
     def _way_ahead(self, route: Route, robot: Pose) -> Poses:
@@ -135,7 +138,7 @@ class Navigator:
 
     def _has_arrived(self, robot: Pose, goal: Pose) -> bool:
         settings = self.planner.settings
-        place = goal[:2] if self._route is None else self._route.end
+        place = goal[:2] if self.route is None else self.route.end
         return (
             not settings.follow_path
             and dist(robot[:2], place) <= settings.xy_goal_tolerance

@@ -4,7 +4,7 @@ from math import dist
 
 import numpy as np
 
-from astar_planner.core.polyline import distances_along, project_onto_segments
+from astar_planner.core.polyline import distances_along, project_onto_path
 from astar_planner.core.types import Pose, Poses
 
 
@@ -25,7 +25,10 @@ class Route:
         return float(self.poses[-1, 0]), float(self.poses[-1, 1])
 
     def follow(self, robot: Pose) -> None:
-        """Find the robot on the stretch that it can have reached: a route may double back."""
+        """Find the robot on the route.
+
+        Only the stretch that it can have reached is searched, because a route may double back.
+        """
         reach = 2 * (dist(robot[:2], self._robot[:2]) + self.offset)
         self._robot = robot
         if len(self.poses) == 1:
@@ -33,8 +36,6 @@ class Route:
             return
         first, last = np.searchsorted(self._along, (self.progress - reach, self.progress + reach))
         first = min(max(int(first) - 1, 0), len(self.poses) - 2)
-        shares, offsets = project_onto_segments(self.poses[first : last + 2], robot)
-        nearest = int(offsets.argmin())
-        self.offset = float(offsets[nearest])
-        behind, ahead = self._along[first + nearest : first + nearest + 2]
-        self.progress = float(behind + shares[nearest] * (ahead - behind))
+        segment, share, self.offset = project_onto_path(self.poses[first : last + 2], robot)
+        behind, ahead = self._along[first + segment : first + segment + 2]
+        self.progress = float(behind + share * (ahead - behind))

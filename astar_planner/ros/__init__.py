@@ -1,1 +1,1 @@
-"""The ROS 2 shell round the planner. No other package imports ROS."""
+"""The parts of the planner node that need ROS 2. What it does without ROS is in `runtime/`."""

@@ -91,16 +91,17 @@ def _meant_for_others(node: Any, names: list[str]) -> list[str]:
     """Return the names that every node is given, as by `/**`, and that resemble no setting."""
     if not names:
         return []
-    stranger = Node(
-        "stranger",
+    # A node of another name is given only the parameters that are meant for all nodes.
+    other = Node(
+        "other",
         context=node.context,
-        cli_args=["--ros-args", "-r", "__node:=_astar_planner_stranger"],
+        cli_args=["--ros-args", "-r", "__node:=_astar_planner_other"],
         namespace=node.get_namespace(),
         enable_rosout=False,
         start_parameter_services=False,
     )
-    shared = set(stranger._parameter_overrides)
-    stranger.destroy_node()
+    shared = set(other._parameter_overrides)
+    other.destroy_node()
     return [name for name in names if name in shared and not resembles_a_setting(name.lower())]
 
 

@@ -1,85 +1,14 @@
-"""The qualities of service that the node uses, and a subscription that suits any map publisher."""
+"""The quality-of-service profiles that the nodes share."""
 
-from collections import deque
-from collections.abc import Callable
-from functools import partial
-from typing import Any
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
-from rclpy.qos import DurabilityPolicy, QoSPolicyKind, QoSProfile, ReliabilityPolicy
-from rclpy.subscription import SubscriptionEventCallbacks
+from astar_planner.runtime.worker import MOST_REQUESTS_WAITING
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 NEWEST_OF_ANY_PUBLISHER = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 """A best-effort subscription hears reliable publishers too."""
+EVERY_CALL = QoSProfile(depth=2 * MOST_REQUESTS_WAITING)
+"""For services. With the default depth of 10, DDS silently drops most of a burst of calls.
 
-_LARGE_BYTES = 1_000_000
-
-
-class MapSubscription:
-    """Hears every kind of publisher, and passes each message on once, as bytes.
-
-    A latched subscription does not match a volatile publisher, and a volatile one misses what was
-    latched. So there is one of each, and a latched publisher's live messages reach both. That
-    doubles the time that a large message takes, so then the volatile one goes until it is needed.
-    It is reliable unless a publisher is not: a large message seldom arrives as best effort.
-    """
-
-    def __init__(
-        self, node: Any, kind: Any, topic: str, callback: Callable[[bytes], None], depth: int
-    ) -> None:
-        self._node, self._callback, self._depth = node, callback, depth
-        self._subscribe = partial(node.create_subscription, kind, topic, raw=True)
-        # What each subscription has passed on, and the other has not yet repeated.
-        self._latched_only = deque[object](maxlen=depth)
-        self._volatile_only = deque[object](maxlen=depth)
-        self._volatile: Any = None
-        self._latched = self._subscribe(
-            lambda message: self._receive(message, self._latched_only, self._volatile_only),
-            QoSProfile(depth=depth, durability=DurabilityPolicy.TRANSIENT_LOCAL),
-            event_callbacks=SubscriptionEventCallbacks(incompatible_qos=self._on_mismatch),
-        )
-        self._open(ReliabilityPolicy.RELIABLE)
-
-    def destroy(self) -> None:
-        self._close()
-        self._node.destroy_subscription(self._latched)
-
-    def _on_mismatch(self, event: Any) -> None:
-        if event.last_policy_kind == QoSPolicyKind.RELIABILITY:
-            self._open(ReliabilityPolicy.BEST_EFFORT)
-        else:
-            self._open(ReliabilityPolicy.RELIABLE)
-
-    def _open(self, reliability: Any) -> None:
-        if self._volatile is not None and self._volatile.qos_profile.reliability != reliability:
-            self._close()
-        if self._volatile is None:
-            self._latched_only.clear()
-            self._volatile = self._subscribe(
-                lambda message: self._receive(message, self._volatile_only, self._latched_only),
-                QoSProfile(depth=self._depth, reliability=reliability),
-            )
-
-    def _close(self) -> None:
-        if self._volatile is not None:
-            self._node.destroy_subscription(self._volatile)
-            self._volatile = None
-
-    def _receive(self, message: bytes, own: deque[object], others: deque[object]) -> None:
-        # Comparing is quicker than hashing, but a deep queue of messages would hoard memory.
-        identity = message if self._depth == 1 else hash(message)
-        if identity in others:
-            while others.popleft() != identity:
-                pass
-        else:
-            # If the other's messages come this way after all, they are newer than this one.
-            others.clear()
-            own.append(identity)
-            self._callback(message)
-        if len(message) > _LARGE_BYTES and self._volatile is not None and self._all_are_latched():
-            self._close()
-
-    def _all_are_latched(self) -> bool:
-        publishers = self._node.get_publishers_info_by_topic(self._latched.topic_name)
-        kinds = {(each.qos_profile.durability, each.qos_profile.reliability) for each in publishers}
-        return kinds == {(DurabilityPolicy.TRANSIENT_LOCAL, ReliabilityPolicy.RELIABLE)}
+It is deeper than the worker's queue, so that a call past that limit is refused with a reason.
+"""

@@ -5,8 +5,8 @@ from math import dist
 import pytest
 
 from astar_planner import Planner, Settings, load_map
-from astar_planner.demo.errands import open_places
-from astar_planner.demo.office import office
+from astar_planner.demo.office_map import office
+from astar_planner.demo.scenarios import open_places
 from astar_planner.demo.simulation import Simulation
 from astar_planner.navigation.navigator import Navigator
 
@@ -42,7 +42,7 @@ def tour(floor, goals, explore, seed=0):
     surprises, sizes = 0, [simulation.world.map().data.size]
     for goal in places:
         drive_to(goal, simulation, navigator)
-        surprises += simulation.surprises.seen
+        surprises += simulation.hidden_obstacles.seen
         sizes.append(simulation.world.map().data.size)
     return surprises, sizes
 

@@ -6,10 +6,10 @@ import pytest
 from PIL import Image
 
 from astar_planner import Grid, Planner, Settings, Status, load_map
-from astar_planner.demo.errands import long_errand, open_places
-from astar_planner.demo.film import Moment, save_film
-from astar_planner.demo.office import office
+from astar_planner.demo.animation import Snapshot, save_gif
+from astar_planner.demo.office_map import office
 from astar_planner.demo.robot import Robot
+from astar_planner.demo.scenarios import distant_start_and_goal, open_places
 from astar_planner.demo.simulation import Simulation
 from astar_planner.demo.world import World
 
@@ -64,11 +64,11 @@ def test_a_robot_that_ignores_a_surprise_hits_it_and_stays_there():
     simulation = Simulation(hall(4.0), (1.0, 0.0, 0.0), surprises=1)
     assert simulation.follow(straight((1, 0), (11, 0)))
     assert np.array_equal(simulation.world.map().data, hall(4.0).data)
-    assert simulation.surprises.seen == 0
+    assert simulation.hidden_obstacles.seen == 0
     for _ in range(30):
         simulation.step(0.5)
     assert simulation.collided
-    assert simulation.surprises.seen == 1
+    assert simulation.hidden_obstacles.seen == 1
     assert 5.0 < simulation.robot.x < 6.0
 
     simulation.set_goal(1.0, 0.0)
@@ -97,10 +97,10 @@ def test_an_explored_map_starts_small_and_grows_in_place():
     assert np.array_equal(floor.data[tuple(on_floor)], large.data[rows, cols])
 
 
-def test_an_errand_is_long_and_possible_though_the_map_has_a_closed_room():
+def test_a_scenario_is_long_and_possible_though_the_map_has_a_closed_room():
     floor = hall(2.0, 10.0)
     floor.data[:, 12] = 100
-    start, goal = long_errand(floor, Settings.robot_radius)
+    start, goal = distant_start_and_goal(floor, Settings.robot_radius)
     planner = Planner(Settings(deadline=0.0))
     planner.set_map(floor)
     plan = planner.plan(start, goal)
@@ -115,10 +115,10 @@ def test_a_map_with_no_room_is_refused():
 
 def test_the_film_has_a_frame_for_each_moment_while_the_map_grows(tmp_path):
     floor, path = hall(2.0), straight((1, 0), (11, 0))
-    world, moments = World(floor, sensor_range=1.0, explore=True), []
+    world, snapshots = World(floor, sensor_range=1.0, explore=True), []
     for x in (9.0, 5.0, 1.0):
         world.sense(x, 0.0)
-        moments.append(Moment((x, 0.0, 0.0), world.map(), floor, path, NO_PATH, "OK"))
-    save_film(moments, (11.0, 0.0, 0.0), Settings(), tmp_path / "film.gif", size=200)
+        snapshots.append(Snapshot((x, 0.0, 0.0), world.map(), floor, path, NO_PATH, "OK"))
+    save_gif(snapshots, (11.0, 0.0, 0.0), Settings(), tmp_path / "film.gif", size=200)
     with Image.open(tmp_path / "film.gif") as film:
         assert film.n_frames == 3

@@ -40,7 +40,7 @@ def launch(tmp_path_factory):
     (index / "packages").symlink_to(ROOT / "resource")
     for folder in ("launch", "config"):
         copytree(ROOT / folder, share / folder)
-    for name, module in (("planner_node", "ros.node"), ("sim_node", "demo.sim_node")):
+    for name, module in (("planner_node", "ros.planner_main"), ("sim_node", "demo.sim_node")):
         script = executables / name
         script.write_text(f'#!/bin/sh\nexec "{sys.executable}" -m astar_planner.{module} "$@"')
         script.chmod(0o755)

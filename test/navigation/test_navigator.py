@@ -7,7 +7,7 @@ from oracle import Oracle
 
 from astar_planner import Grid, Planner, Settings, Status
 from astar_planner.navigation.navigator import Navigator
-from astar_planner.navigation.report import State
+from astar_planner.navigation.status_report import NodeState
 
 POINT_ROBOT = {"robot_radius": 0.0, "inflation_radius": 0.0}
 
@@ -41,7 +41,7 @@ def test_the_first_path_is_the_planners_own():
 def test_a_moving_robot_gets_its_route_trimmed_evenly_without_a_search(wobble):
     grid = room(PILLAR)
     navigator = navigating(grid)
-    route, report, revision = navigator.path, navigator.report, navigator.revision
+    route, report, kept = navigator.path, navigator.report, navigator.route
     oracle, random = Oracle(grid, navigator.planner.settings), np.random.default_rng(1)
     for pose in route[3:-15:7]:
         robot = tuple(pose + random.uniform(-wobble, wobble, 3))
@@ -54,15 +54,15 @@ def test_a_moving_robot_gets_its_route_trimmed_evenly_without_a_search(wobble):
         heading = np.arctan2(*np.diff(path[1:, 1::-1], axis=0).T)
         assert np.cos(heading - path[1:-1, 2]).min() > 0.95
         oracle.assert_valid_path(path)
-    assert navigator.revision == revision
+    assert navigator.route is kept
 
 
 def test_a_route_of_few_poses_is_kept_too():
     navigator = navigating(room(np.s_[:40, 50]), pose_spacing=2.0, **POINT_ROBOT)
-    route, revision = navigator.path, navigator.revision
+    route, kept = navigator.path, navigator.route
     for share in np.linspace(0.1, 0.9, 9):
         navigator.update(tuple(route[0] + share * (route[1] - route[0])))
-    assert navigator.revision == revision
+    assert navigator.route is kept
 
 
 @pytest.mark.heavy
@@ -70,7 +70,7 @@ def test_a_path_past_the_limit_on_poses_is_refused_once():
     navigator = navigating(
         Grid(np.zeros((1, 9)), 1000.0), goal=(8500.0, 1.0, 0.0), pose_spacing=0.001
     )
-    assert navigator.report.state is State.BAD_REQUEST
+    assert navigator.report.state is NodeState.BAD_REQUEST
     assert "limit" in navigator.report.message
     assert not navigator.wants_search
 
@@ -88,9 +88,9 @@ def test_a_blocked_route_is_repaired_then_withdrawn_then_back():
 
 def test_an_obstacle_behind_the_robot_changes_nothing():
     navigator = navigating(room())
-    revision = navigator.revision
+    kept = navigator.route
     change_map(navigator, room(PILLAR), robot=(7.0, 3.05, 0.0))
-    assert navigator.revision == revision
+    assert navigator.route is kept
     assert is_straight(navigator.path)
 
 
@@ -162,7 +162,7 @@ def test_a_hurried_path_gives_way_to_the_final_one():
 def test_an_interrupted_search_leaves_no_old_path_and_resumes():
     navigator = navigating(room())
     navigator.set_goal((9.0, 5.0, 0.0))
-    assert navigator.update(START, stop=lambda: True).state is State.PLANNING
+    assert navigator.update(START, stop=lambda: True).state is NodeState.PLANNING
     assert not len(navigator.path)
     assert navigator.update(START).state is Status.OK
 
@@ -173,10 +173,10 @@ def test_arriving_needs_the_position_and_the_yaw():
     for x in (9.0, 9.05, 9.1):
         assert navigator.update((x, 3.05, 0.0)).state is Status.OK
         assert tuple(navigator.path[-1]) == (9.05, 3.05, 3.1)
-    assert navigator.update((9.0, 3.05, -3.1)).state is State.GOAL_REACHED
+    assert navigator.update((9.0, 3.05, -3.1)).state is NodeState.GOAL_REACHED
     assert navigator.goal is None
     assert not len(navigator.path)
-    assert navigator.update(START).state is State.GOAL_REACHED
+    assert navigator.update(START).state is NodeState.GOAL_REACHED
 
 
 def test_with_a_controller_arriving_is_left_to_it():
@@ -193,7 +193,7 @@ def test_a_moved_goal_moves_back_when_freed_and_is_reached_where_it_was_moved_to
     change_map(navigator, room())
     assert tuple(navigator.path[-1]) == GOAL
     change_map(navigator, blocked)
-    assert navigator.update(moved).state is State.GOAL_REACHED
+    assert navigator.update(moved).state is NodeState.GOAL_REACHED
 
 
 @pytest.mark.parametrize("jump", [(1.0, 3.25), (3.0, 3.25), (8.5, 3.25), (0.2, 2.85), (2.0, 0.5)])
@@ -223,3 +223,34 @@ def test_the_goal_stays_in_the_world_when_the_map_moves_or_grows():
     for origin in [(0.0, 0.0, 0.0), (-0.23, 0.0, 0.0), (-0.2, -0.4, 0.05)]:
         assert change_map(navigator, room(origin=origin)).state is Status.OK
         assert tuple(navigator.path[-1]) == GOAL
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("floor", [0, -1], ids=["free", "unknown"])
+@pytest.mark.parametrize(("length", "box_at"), [(10, 4), (80, 4), (80, 41), (80, 77)])
+def test_a_near_miss_makes_a_route_of_any_length_swerve(length, box_at, floor):
+    grid = Grid(np.full((120, 20 * (length + 2)), floor, np.int8), 0.05)
+    start = (1.025, 3.025, 0.0)
+    navigator = navigating(grid, start, (1.025 + length, 3.025, 0.0))
+    assert is_straight(navigator.path)
+    grid.data[65:71, 20 * box_at : 20 * box_at + 6] = 100  # 0.225 m from the route.
+    change_map(navigator, grid, start)
+    beside_box = np.abs(navigator.path[:, 0] - box_at - 0.15) < 0.15
+    assert 3.25 - navigator.path[beside_box, 1].max() > 0.45
+
+
+@pytest.mark.heavy
+def test_a_long_route_is_kept_when_another_is_only_a_little_shorter():
+    start, goal = (1.05, 1.05, 0.0), (81.05, 1.05, 0.0)
+    navigator = navigating(room(np.s_[:80, 410], shape=(120, 820)), start, goal)
+    kept = navigator.route
+    report = change_map(navigator, room(shape=(120, 820)), start)
+    assert 1 < steps(kept.poses).sum() - report.plan.length < 3
+    assert navigator.route is kept
+
+
+def test_an_error_that_is_no_limit_is_not_blamed_on_the_request(monkeypatch):
+    navigator = navigating(room())
+    monkeypatch.setattr(navigator.planner, "plan", lambda *_, **__: int("a bug"))
+    with pytest.raises(ValueError, match="a bug"):
+        change_map(navigator, room(PILLAR))

@@ -30,6 +30,7 @@ LAYERS = [
     {"__version__"},
 ]
 DEPTH = {part: depth for depth, layer in enumerate(LAYERS) for part in layer}
+DEMO_NODES = {f"astar_planner.demo.{name}" for name in ("__main__", "recorder_node", "sim_node")}
 LIBRARIES = {"astar_planner", "numba", "llvmlite", "numpy", "scipy", "PIL", "yaml", "tqdm"}
 
 
@@ -54,12 +55,12 @@ def test_a_module_imports_only_what_lies_below_it(module):
     part = module.split(".")[1]
     assert part in DEPTH, f"give {part} a place in LAYERS"
     for top, *inner in (name.split(".") for name in imports_of(module)):
-        assert part in ("ros", "demo") or top in LIBRARIES | sys.stdlib_module_names
+        uses_ros = top not in LIBRARIES | sys.stdlib_module_names or inner[:1] == ["ros"]
+        assert part == "ros" or module in DEMO_NODES or not uses_ros, f"{module} imports ROS"
         if top == "astar_planner" and inner[0] != part:
             assert DEPTH.get(inner[0], -1) > DEPTH[part], f"{part} imports {inner[0]}"
 
 
-@pytest.mark.xfail(reason="the node's helpers reach back into it", strict=False)
 def test_no_modules_import_each_other_in_a_circle():
     try:
         TopologicalSorter({module: own_imports_of(module) for module in MODULES}).prepare()

@@ -12,9 +12,11 @@ nav2 = pytest.importorskip("nav2_msgs.action")
 from action_msgs.msg import GoalStatus
 from floors import GOAL, PILLAR, START, WALL, is_detour, room, serpentine, steps
 from nav_msgs.msg import Path
+from rclpy.action import ActionClient
+from rclpy.qos import QoSProfile
 
 from astar_planner.core.limits import MAX_WAYPOINTS
-from astar_planner.ros.conversions import poses_of
+from astar_planner.ros.message_conversions import poses_from_msg
 
 TO_POSE = (nav2.ComputePathToPose, "compute_path_to_pose")
 THROUGH_POSES = (nav2.ComputePathThroughPoses, "compute_path_through_poses")
@@ -46,7 +48,7 @@ def path_from(rig, handle):
     assert getattr(reply.result, "error_code", 0) == 0
     assert reply.result.path.header.frame_id == "map"
     assert 0 < reply.result.planning_time.sec + reply.result.planning_time.nanosec * 1e-9 < 30
-    return poses_of(reply.result.path)
+    return poses_from_msg(reply.result.path)
 
 
 def assert_aborted(rig, handle, code, words):
@@ -151,3 +153,27 @@ def test_a_long_request_can_be_cancelled_preempted_or_deactivated(rig):
     result(rig.planner.executor.create_task(rig.planner.trigger_deactivate))
     assert_aborted(rig, fourth, 200, "activ")
     assert not send(rig, TO_POSE, GOAL, start=START).accepted
+
+
+@both_actions
+def test_500_goals_at_once_each_get_a_result(rig, action):
+    rig.start_with(room())
+    (kind, name), deep = action, QoSProfile(depth=500)
+    queues = {"goal_service_qos_profile": deep, "result_service_qos_profile": deep}
+    client = ActionClient(rig.node, kind, f"astar_planner/{name}", **queues)
+    rig.callback(rig.on_executor, client.destroy)
+    wait_for(client.server_is_ready)
+    goal = kind.Goal(planner_id="another")
+
+    def all_at_once(calls):
+        with rig.planner_paused():
+            futures = rig.on_executor(lambda: [call() for call in calls])
+        wait_for(
+            lambda: all(future.done() for future in futures),
+            lambda: f"replies after the first {sum(future.done() for future in futures)}",
+        )
+        return [future.result() for future in futures]
+
+    handles = all_at_once([lambda: client.send_goal_async(goal)] * 500)
+    assert all(handle.accepted for handle in handles)
+    assert len(all_at_once([handle.get_result_async for handle in handles])) == 500

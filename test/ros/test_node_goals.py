@@ -17,7 +17,7 @@ from nav_msgs.srv import GetPlan
 from std_srvs.srv import Trigger
 
 from astar_planner import Planner, Settings
-from astar_planner.ros.conversions import poses_of
+from astar_planner.ros.message_conversions import poses_from_msg
 from astar_planner.ros.qos import LATCHED
 
 FAR_GOAL = (1.0, 99.0, 0.0)
@@ -47,7 +47,7 @@ def held_up(monkeypatch):
 
 
 def workers_planner(rig):
-    return rig.planner.worker.call(lambda bench: bench.planner, urgent=True).result()
+    return rig.planner.runtime.worker.call(lambda state: state.planner, urgent=True).result()
 
 
 @pytest.mark.parametrize("order", list(itertools.permutations(["map", "pose", "goal"])))
@@ -173,7 +173,7 @@ def test_nor_is_one_given_as_a_reply(rig, held_up):
     wait_for(entered.is_set)
     rig.change_map(room(PILLAR))
     release.set()
-    assert is_detour(poses_of(result(reply).plan))
+    assert is_detour(poses_from_msg(result(reply).plan))
 
 
 def test_a_repair_that_overruns_its_deadline_stops_the_robot_and_then_finishes(rig):
@@ -220,10 +220,10 @@ def test_status_diagnostics_and_the_grids_for_rviz(rig):
 def test_idle_time_builds_landmarks(rig):
     rig.start_driving(serpentine(200), deadline=0)
 
-    def is_prepared(bench):
-        return bench.preparation.due == np.inf and bench.planner.prepare(stop=lambda: True)
+    def is_prepared(state):
+        return state.preparation.due == np.inf and state.planner.prepare(stop=lambda: True)
 
-    wait_for(lambda: rig.planner.worker.call(is_prepared, urgent=False).result())
+    wait_for(lambda: rig.planner.runtime.worker.call(is_prepared, urgent=False).result())
 
 
 def test_the_lifecycle(rig):
@@ -247,6 +247,28 @@ def test_the_lifecycle(rig):
         assert change("DEACTIVATE")
         rig.next_empty_path()
         assert change("CLEANUP")
-        assert rig.planner.inputs.frame == ""
+        assert rig.planner.runtime.inputs.frame == ""
     assert change("UNCONFIGURED_SHUTDOWN")
-    assert not len(poses_of(rig.paths[-1]))
+    assert not len(poses_from_msg(rig.paths[-1]))
+
+
+def test_the_status_names_the_metres_of_unknown_space(rig):
+    rig.start_driving(room(np.s_[:, 45:55], value=-1))
+    rig.wait_for_state("OK", "1.00 m of it lie in unknown space")
+    assert float(rig.values["unknown_length"]) == pytest.approx(1.0, abs=0.01)
+
+
+def test_with_too_little_memory_to_prepare_it_plans_on_unprepared(rig, monkeypatch):
+    attempts = []
+
+    def prepare(*_, **__):
+        attempts.append(True)
+        raise MemoryError
+
+    Planner()
+    monkeypatch.setattr(Planner, "prepare", prepare)
+    rig.start_driving(room())
+    wait_for(lambda: attempts)
+    rig.send_map(room(PILLAR))
+    rig.next_path(is_detour)
+    assert not any(status.message.startswith("INTERNAL_ERROR") for status in rig.statuses)

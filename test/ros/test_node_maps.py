@@ -15,7 +15,7 @@ from oracle import Oracle
 from rclpy.qos import qos_profile_sensor_data
 
 from astar_planner import Grid, Settings
-from astar_planner.ros.conversions import grid_message, poses_of
+from astar_planner.ros.message_conversions import poses_from_msg, to_grid_msg
 from astar_planner.ros.qos import LATCHED
 
 BLOCK = np.full((11, 5), 100)
@@ -39,15 +39,15 @@ def test_a_volatile_publisher(rig, qos):
 
 
 def test_a_map_that_comes_again_after_another_is_no_duplicate(rig):
-    closed = grid_message(room(WALL), rig.header())
+    closed = to_grid_msg(room(WALL), rig.header())
     rig.send_map(closed)
     rig.start_planner()
-    wait_for(lambda: rig.planner.inputs.frame)
+    wait_for(lambda: rig.planner.runtime.inputs.frame)
     volatile = rig.node.create_publisher(OccupancyGrid, "map", 1)
     wait_for(volatile.get_subscription_count)
     rig.send_initial_pose(*START)
     rig.send_goal(*GOAL)
-    for message, state in [(grid_message(room(), rig.header()), "OK"), (closed, "NO_PATH")]:
+    for message, state in [(to_grid_msg(room(), rig.header()), "OK"), (closed, "NO_PATH")]:
         volatile.publish(message)
         rig.wait_for_state(state)
 
@@ -60,18 +60,18 @@ def test_large_latched_maps_travel_once_and_a_volatile_publisher_is_still_heard(
     volatile = rig.node.create_publisher(OccupancyGrid, "map", 1)
     wait_for(volatile.get_subscription_count)
     for grid, state in [(room(WALL, shape=(1100, 1000)), "NO_PATH"), (room(), "OK")]:
-        volatile.publish(grid_message(grid, rig.header()))
+        volatile.publish(to_grid_msg(grid, rig.header()))
         rig.wait_for_state(state)
 
 
 def test_a_latched_map_counts_once_and_the_same_bytes_again_undo_a_patch(rig):
     rig.start_planner()
     rig.publisher(OccupancyGrid, "map", qos=LATCHED, subscribers=2)
-    message = grid_message(room(), rig.header())
+    message = to_grid_msg(room(), rig.header())
     rig.drive(message)
     rig.send_patch(0, 50, np.full((60, 1), 100))
     rig.next_empty_path()
-    assert rig.planner.inputs.version == 2
+    assert rig.planner.runtime.inputs.version == 2
     rig.send_map(message)
     rig.next_path(is_straight)
 
@@ -86,14 +86,16 @@ def test_a_burst_of_patches_is_applied_whole_and_in_order(rig):
         rig.send_patch(40, 50, np.zeros((15, 1)))
     rig.send_patch(0, 0, [[101]])
     rig.wait_for_refusal("101")
-    cells = rig.planner.worker.call(lambda bench: bench.planner.grid.data.copy(), urgent=True)
+    cells = rig.planner.runtime.worker.call(
+        lambda state: state.planner.grid.data.copy(), urgent=True
+    )
     assert np.array_equal(cells.result(), room(np.s_[:40, 50], np.s_[55:, 50]).data)
     rig.wait_for_state("OK")
 
 
 def test_a_patch_that_overtakes_its_map_is_not_lost(rig):
     rig.start_planner()
-    older = grid_message(room(), rig.header())
+    older = to_grid_msg(room(), rig.header())
     rig.send_patch(25, 48, BLOCK)
     rig.wait_for_refusal("no map")
     assert is_detour(rig.drive(older))
@@ -111,7 +113,7 @@ def test_bad_patches_are_refused_and_a_good_one_works(rig):
     ]:
         rig.send_patch(row, col, BLOCK, **overrides)
         rig.wait_for_refusal("patch", cause)
-    assert all(is_straight(poses_of(path)) for path in rig.paths[rig.paths_read :])
+    assert all(is_straight(poses_from_msg(path)) for path in rig.paths[rig.paths_read :])
     rig.send_patch(25, 48, BLOCK)
     rig.next_path(is_detour)
 
@@ -131,7 +133,7 @@ def test_bad_grids_are_refused_and_the_last_good_one_stays(rig, topic):
         ("data", array("b", [101] * 6000), "value 101"),
         ("data", array("b", [-128] * 6000), "value -128"),
     ]:
-        message = part = grid_message(room(WALL), rig.header())
+        message = part = to_grid_msg(room(WALL), rig.header())
         *owners, name = field.split(".")
         for owner in owners:
             part = getattr(part, owner)
@@ -145,7 +147,7 @@ def test_bad_grids_are_refused_and_the_last_good_one_stays(rig, topic):
 
 def test_a_map_too_fine_for_the_radius_is_refused(rig):
     rig.start_driving(room())
-    rig.send_map(Grid(room().data, 0.0002))
+    rig.send_map(Grid(room().data, 0.0005))
     rig.wait_for_refusal("inflation_radius", "limit")
     rig.send_goal(9.0, 5.0)
     rig.next_path(is_detour)
@@ -207,7 +209,7 @@ def test_two_map_sizes_that_alternate_do_not_starve_the_path(rig):
         turn += 1
         time.sleep(0.03)
     oracles = [Oracle(grid, Settings()) for grid in maps]
-    for path in filter(len, map(poses_of, list(rig.paths))):
+    for path in filter(len, map(poses_from_msg, list(rig.paths))):
         oracles[int(path[:, 1].max() < 4)].assert_valid_path(path)
 
 
@@ -243,3 +245,14 @@ def test_a_wider_robot_loses_its_path_through_the_door(rig):
     rig.wait_for_state("NO_PATH")
     assert rig.set_parameters(robot_radius=0.22).successful
     rig.next_path()
+
+
+@pytest.mark.parametrize("topic", ["map", "keepout_mask"])
+def test_a_grid_of_zeros_and_ones_is_refused_and_the_last_good_one_stays(rig, topic):
+    rig.start_driving(room())
+    rig.send_map(room(PILLAR), topic)
+    rig.next_path(is_detour)
+    rig.send_map(room(WALL, value=1), topic)
+    rig.wait_for_refusal("highest value", "is 1")
+    rig.send_goal(8.0, 3.05)
+    assert is_detour(rig.next_path(lambda path: 8.0 in path[-1:, 0]))

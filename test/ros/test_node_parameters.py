@@ -53,9 +53,9 @@ def test_a_bad_set_of_changes_is_refused_whole(rig):
         assert not outcome.successful
         assert all(word in outcome.reason for word in words), outcome.reason
     assert rig.planner.get_parameter("pose_spacing").value == 0.05
-    assert rig.planner.inputs.settings == Settings()
+    assert rig.planner.runtime.inputs.settings == Settings()
     assert rig.set_parameters(use_sim_time=True, weight=3).successful
-    wait_for(lambda: rig.planner.inputs.settings.weight == 3)
+    wait_for(lambda: rig.planner.runtime.inputs.settings.weight == 3)
 
 
 def test_the_service_behind_ros2_param_load_takes_its_changes_whole_too(rig):
@@ -64,7 +64,7 @@ def test_the_service_behind_ros2_param_load_takes_its_changes_whole_too(rig):
         results = rig.call(SetParameters, "set_parameters", parameters=parameters).results
         return [outcome.successful for outcome in results]
 
-    inputs = rig.start_planner(connectivity=4).inputs
+    inputs = rig.start_planner(connectivity=4).runtime.inputs
     assert load(robot_radius=0.1, heuristic="octil") == [False, False]
     assert load(robot_radius=0.1, autostart=False) == [False, False]
     assert inputs.settings == Settings(connectivity=4)

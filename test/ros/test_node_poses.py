@@ -11,7 +11,7 @@ from floors import GOAL, START, room
 from geometry_msgs.msg import PoseStamped, Quaternion
 from rclpy.qos import qos_profile_sensor_data
 
-from astar_planner.ros.optional import tf2_ros
+from astar_planner.ros.optional_packages import tf2_ros
 
 
 def starts_at(x):

@@ -1,6 +1,7 @@
 """What only a process of its own can show: parameter files, the log, signals and exit codes."""
 
 import signal
+from pathlib import Path
 
 import pytest
 from ros_harness import PATIENCE, wait_for
@@ -11,7 +12,7 @@ from floors import GOAL, PILLAR, START, WALL, is_detour, is_straight, room
 from nav_msgs.srv import GetPlan
 
 from astar_planner import Planner, Settings
-from astar_planner.ros.conversions import grid_message
+from astar_planner.ros.message_conversions import to_grid_msg
 
 
 def parameter_file(folder, *lines, shared=()):
@@ -53,7 +54,7 @@ def test_a_whole_run_through_the_topics_alone(rig, tmp_path):
     rig.next_path(is_detour)
     rig.send_map(room(WALL))
     rig.next_empty_path()
-    malformed = grid_message(room(), rig.header())
+    malformed = to_grid_msg(room(), rig.header())
     malformed.info.height = 61
     rig.send_map(malformed)
     rig.wait_for_refusal("a map", "length")
@@ -102,7 +103,7 @@ def test_without_the_optional_packages_it_runs_and_says_once_what_is_off(rig):
     hidden = ["nav2_msgs", "map_msgs", "tf2_ros"]
     program = (
         f"import sys; sys.modules.update(dict.fromkeys({hidden}));"
-        "from astar_planner.ros.node import main; main()"
+        "from astar_planner.ros.planner_main import main; main()"
     )
     process = rig.start_process("-p", "follow_path:=true", python=("-c", program))
     rig.wait_for_planner()
@@ -111,3 +112,13 @@ def test_without_the_optional_packages_it_runs_and_says_once_what_is_off(rig):
     assert [process.output.count(f"Without {name},") for name in hidden] == [1, 1, 1]
     rig.wait_for_state("CONTROLLER_ERROR", "nav2_msgs")
     assert process.stop() == 0
+
+
+def test_the_released_parameter_file_loads_and_a_radius_with_no_margin_is_warned_of(rig):
+    released = Path(__file__).parent / "data/released_planner.yaml"
+    process = rig.start_process("--params-file", released)
+    rig.wait_for_planner()
+    assert is_detour(rig.drive(room(PILLAR)))
+    assert "no margin" not in process.output
+    assert rig.set_parameters(robot_radius=0.7).successful
+    assert "inflation_radius 0.7 m leaves no margin round robot_radius 0.7 m" in process.output

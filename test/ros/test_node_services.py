@@ -1,4 +1,5 @@
 import math
+from operator import attrgetter
 from threading import Event
 
 import numpy as np
@@ -8,22 +9,26 @@ from ros_harness import result, wait_for
 # isort: split
 from floors import GOAL, PILLAR, START, WALL, is_detour, is_straight, room, serpentine
 from nav_msgs.srv import GetPlan
+from rclpy.qos import QoSProfile
+from std_srvs.srv import Trigger
 
 from astar_planner import Grid
-from astar_planner.ros.conversions import path_message, poses_of
-from astar_planner.ros.requests import Request
+from astar_planner.core.rigid_transforms import matrix_from_pose
+from astar_planner.ros.message_conversions import poses_from_msg, to_path_msg
+from astar_planner.runtime.frame_transformer import StampedPose
+from astar_planner.runtime.plan_request import PlanRequest
 
 LINE = np.linspace(START, GOAL, 161)
 
 
 def get_plan(rig, goal, start=START, **fields):
     ends = {"goal": rig.stamped(*goal)} | ({"start": rig.stamped(*start)} if start else {})
-    return poses_of(rig.call(GetPlan, "get_plan", **ends, **fields).plan)
+    return poses_from_msg(rig.call(GetPlan, "get_plan", **ends, **fields).plan)
 
 
 def check(rig, poses, frame=None, **fields):
     kind = pytest.importorskip("nav2_msgs.srv").IsPathValid
-    return rig.call(kind, "is_path_valid", path=path_message(poses, rig.header(frame)), **fields)
+    return rig.call(kind, "is_path_valid", path=to_path_msg(poses, rig.header(frame)), **fields)
 
 
 def test_get_plan_leaves_the_active_goal_alone(rig):
@@ -74,7 +79,7 @@ def test_calls_at_once_are_all_answered_each_past_its_deadline(rig):
     client, goals = rig.client(GetPlan, "get_plan"), [(x, 29.0, 0.0) for x in (3.0, 4.0, 5.0)]
     calls = [GetPlan.Request(start=rig.stamped(*START), goal=rig.stamped(*goal)) for goal in goals]
     replies = [rig.on_executor(client.call_async, call) for call in calls]
-    assert [tuple(poses_of(result(reply).plan)[-1]) for reply in replies] == goals
+    assert [tuple(poses_from_msg(result(reply).plan)[-1]) for reply in replies] == goals
 
 
 def test_a_path_is_valid_until_an_obstacle_lands_on_the_part_ahead(rig):
@@ -127,14 +132,42 @@ def test_the_stricter_checks_that_a_release_can_ask_for(rig):
 
 def test_requests_do_not_pile_up_without_end(rig):
     rig.start_with(room())
-    worker, held, release = rig.planner.worker, Event(), Event()
+    worker, held, release = rig.planner.runtime.worker, Event(), Event()
     rig.callback(release.set)
     worker.call(lambda _: held.set() or release.wait(), urgent=True)
     wait_for(held.is_set)
-    goal = rig.stamped(*GOAL)
-    requests = [Request(goal, [goal]) for _ in range(1001)]
+    goal = StampedPose(matrix_from_pose(GOAL), "map")
+    requests = [PlanRequest(goal, [goal]) for _ in range(1001)]
     for request in requests:
         worker.submit(request)
     assert "limit" in result(requests[-1].answer).report.message
     release.set()
     assert len(result(requests[0].answer).poses)
+
+
+@pytest.mark.parametrize("service", ["get_plan", "is_path_valid", "cancel"])
+def test_500_calls_at_once_get_500_replies(rig, service):
+    rig.start_with(room())
+    if service == "get_plan":
+        kind, fields = GetPlan, {"start": rig.stamped(*START), "goal": rig.stamped(1.5, 3.0)}
+    elif service == "is_path_valid":
+        kind = pytest.importorskip("nav2_msgs.srv").IsPathValid
+        fields = {"path": to_path_msg(LINE[:5], rig.header())}
+    else:
+        kind, fields = Trigger, {}
+    # The client's own queue must hold the replies too.
+    client = rig.node.create_client(
+        kind, f"astar_planner/{service}", qos_profile=QoSProfile(depth=500)
+    )
+    wait_for(client.service_is_ready)
+    with rig.planner_paused():
+        calls = rig.on_executor(
+            lambda: [client.call_async(kind.Request(**fields)) for _ in range(500)]
+        )
+    wait_for(
+        lambda: all(call.done() for call in calls),
+        lambda: f"replies after the first {sum(call.done() for call in calls)}",
+    )
+    replies = [call.result() for call in calls]
+    success = {"get_plan": "plan.poses", "is_path_valid": "is_valid", "cancel": "success"}
+    assert all(map(attrgetter(success[service]), replies))

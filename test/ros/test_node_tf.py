@@ -2,6 +2,7 @@
 
 import math
 
+import numpy as np
 import pytest
 from ros_harness import wait_for
 
@@ -9,19 +10,20 @@ tf2_ros = pytest.importorskip("tf2_ros")
 
 # ruff: noqa: E402
 from builtin_interfaces.msg import Time
-from floors import GOAL, START, is_detour, room
+from diagnostic_msgs.msg import DiagnosticStatus
+from floors import GOAL, START, is_detour, is_straight, room
 from geometry_msgs.msg import PoseStamped, Quaternion, TransformStamped, Vector3
 from oracle import Oracle
 
 from astar_planner import Grid, Settings
-from astar_planner.ros.conversions import pose_message
+from astar_planner.ros.message_conversions import to_pose_msg
 
 
 def link(rig, parent, child, x, y, yaw=0.0, stamp=None):
     transform = TransformStamped(header=rig.header(parent), child_frame_id=child)
     transform.header.stamp = stamp or transform.header.stamp
     transform.transform.translation = Vector3(x=float(x), y=float(y))
-    transform.transform.rotation = pose_message((x, y, yaw)).orientation
+    transform.transform.rotation = to_pose_msg((x, y, yaw)).orientation
     return transform
 
 
@@ -135,3 +137,33 @@ def test_when_the_maps_frame_changes_the_goal_follows_through_tf(rig, static_tf)
     path = rig.next_path(starts_at(START[0], START[1] + 1, 0))
     assert path[-1] == pytest.approx((GOAL[0], GOAL[1] + 1, 0))
     wait_for(lambda: rig.paths[-1].header.frame_id == "floor2")
+
+
+def test_a_mask_follows_a_jump_of_the_localisation(rig, tf):
+    rig.frame, jump = "odom", [0.0]
+    rig.keep_sending(lambda: tf.sendTransform(link(rig, "map", "odom", 0, jump[0])))
+    rig.start_planner()
+    rig.send_map(Grid([[100]], 1.0, (4.5, 4.0, 0.0)), "keepout_mask", frame="map")
+    assert is_straight(rig.drive(room()))
+    jump[0] = 1.5
+    Oracle(room(np.s_[25:35, 45:55]), Settings()).assert_valid_path(rig.next_path(is_detour))
+
+
+def test_an_initial_pose_that_stands_in_for_a_missing_frame_is_warned_of(rig, tf):
+    rig.start_driving(room())
+    rig.keep_sending(lambda: tf.sendTransform(link(rig, "map", "base_footprint", 2, 2)))
+    rig.wait_for_state("OK", "'base_link'", "'base_footprint'")
+    assert rig.statuses[-1].level == DiagnosticStatus.WARN
+    assert rig.set_parameters(robot_base_frame="base_footprint").successful
+    rig.next_path(starts_at(2, 2, 0))
+    wait_for(lambda: rig.statuses[-1].level == DiagnosticStatus.OK)
+
+
+def test_a_goal_on_the_floor_above_is_not_on_this_map(rig, static_tf):
+    upstairs = link(rig, "map", "floor2", 0, 0)
+    upstairs.transform.translation.z = 4.0
+    static_tf.sendTransform(upstairs)
+    rig.start_driving(room())
+    rig.send_goal(*START, frame="floor2")
+    rig.wait_for_state("GOAL_OUTSIDE_MAP", "not on this map", "4.0 m above")
+    rig.next_empty_path()

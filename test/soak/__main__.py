@@ -1,4 +1,4 @@
-"""Run planner_node through a storm, on this machine only. Exits with 1 on any fault."""
+"""Run planner_node under random inputs, on this machine only. Exits with 1 on any fault."""
 
 import argparse
 import re
@@ -11,7 +11,7 @@ from statistics import median
 from ros_harness import Rig
 
 from soak.checker import Checker
-from soak.storm import TICK, Storm
+from soak.random_inputs import TICK, RandomInputs
 
 MOST_GROWTH = 0.05
 
@@ -21,15 +21,15 @@ def soak(seconds, checker, seed):
     with Rig() as rig:
         node = rig.start_process("-p", "use_sim_time:=true")
         rig.wait_for_state("WAITING_FOR_MAP", "Waiting for a map")
-        storm, memory = Storm(rig, checker, Random(seed)), []
-        while storm.now() < seconds and node.popen.poll() is None:
-            memory.append((storm.now(), resident_megabytes(node.popen.pid)))
-            storm.tick()
-            time.sleep(max(0.0, len(memory) * TICK - storm.now()))
+        inputs, memory = RandomInputs(rig, checker, Random(seed)), []
+        while inputs.now() < seconds and node.popen.poll() is None:
+            memory.append((inputs.now(), resident_megabytes(node.popen.pid)))
+            inputs.tick()
+            time.sleep(max(0.0, len(memory) * TICK - inputs.now()))
         if node.stop() != 0 or "Traceback" in node.output or "INTERNAL_ERROR" in node.output:
             from_first_traceback = node.output[node.output.find("Traceback") :][:3000]
             checker.faults.append(f"the node failed ({node.popen}):\n{from_first_traceback}")
-    return storm.counts, memory
+    return inputs.counts, memory
 
 
 def resident_megabytes(pid):

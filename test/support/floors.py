@@ -1,5 +1,8 @@
 """Small made-up floors for the tests of the node and its decisions. Cells are 0.1 m."""
 
+from itertools import pairwise
+from math import dist
+
 import numpy as np
 
 from astar_planner import Grid
@@ -42,3 +45,12 @@ def is_detour(poses):
 
 def steps(poses):
     return np.hypot(*np.diff(poses[:, :2], axis=0).T)
+
+
+def through(*corners, spacing=0.05):
+    """Evenly spaced poses along straight lines from corner to corner."""
+    sides = [
+        np.linspace((*a, 0.0), (*b, 0.0), max(round(dist(a, b) / spacing), 1), endpoint=False)
+        for a, b in pairwise(corners)
+    ]
+    return np.vstack((*sides, (*corners[-1], 0.0)))

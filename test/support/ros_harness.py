@@ -9,16 +9,15 @@ import subprocess
 import sys
 import tempfile
 import threading
-import time
 import uuid
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from astar_planner.ros.isolation import isolate_discovery
+from astar_planner.ros.local_discovery import isolate_discovery
 
 isolate_discovery()
 rclpy = pytest.importorskip("rclpy")
@@ -36,31 +35,22 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from rosgraph_msgs.msg import Clock
+from waiting import PATIENCE, result, wait_for
 
 from astar_planner import Planner
-from astar_planner.ros.conversions import grid_message, header_for, pose_message, poses_of
+from astar_planner.ros.message_conversions import (
+    header_for,
+    poses_from_msg,
+    to_grid_msg,
+    to_pose_msg,
+)
 from astar_planner.ros.planner_node import PlannerNode
-from astar_planner.ros.process import spin_in_background
 from astar_planner.ros.qos import LATCHED
+from astar_planner.ros.run_node import spin_in_background
 
-PATIENCE = 30.0
-"""Seconds to wait for anything. Only a failing test waits that long."""
+__all__ = ["PATIENCE", "Process", "Rig", "context", "result", "wait_for"]
 
 _GLOBAL_TOPICS = ("tf", "tf_static", "clock", "diagnostics")
-
-
-def wait_for(condition, what="a condition", seconds=PATIENCE):
-    """Return the first true value of `condition()`. `what` may be a function, for late details."""
-    deadline = time.monotonic() + seconds
-    while not (value := condition()):
-        assert time.monotonic() < deadline, f"no {what() if callable(what) else what} in time"
-        time.sleep(0.003)
-    return value
-
-
-def result(future):
-    wait_for(future.done, "reply")
-    return future.result()
 
 
 @cache
@@ -136,12 +126,23 @@ class Rig(ExitStack):
         self.wait_for_planner()
         return self.planner
 
-    def start_process(self, *arguments, python=("-m", "astar_planner.ros.node"), env=None):
+    def start_process(self, *arguments, python=("-m", "astar_planner.ros.planner_main"), env=None):
         """Run the planner node, or another, as a child process with more ROS `arguments`."""
         Planner()
         process = Process(*python, *self.arguments(), *arguments, env=env)
         self.callback(process.close)
         return process
+
+    @contextmanager
+    def planner_paused(self):
+        """Hold the executor of the planner in this process, so that messages queue up in DDS."""
+        held, release = threading.Event(), threading.Event()
+        self.planner.executor.create_task(lambda: held.set() or release.wait())
+        wait_for(held.is_set)
+        try:
+            yield
+        finally:
+            release.set()
 
     def wait_for_planner(self):
         wait_for(lambda: self.statuses and self.node.count_publishers("plan"), "planner")
@@ -165,9 +166,9 @@ class Rig(ExitStack):
 
     def change_map(self, grid):
         """Send a map to the planner in this process, and wait until it has arrived."""
-        version = self.planner.inputs.version
+        version = self.planner.runtime.inputs.version
         self.send_map(grid)
-        wait_for(lambda: self.planner.inputs.version > version, "map")
+        wait_for(lambda: self.planner.runtime.inputs.version > version, "map")
 
     def keep_sending(self, send):
         """Call `send` 50 times a second, until the returned function is called."""
@@ -204,12 +205,12 @@ class Rig(ExitStack):
         return header_for(self.node, self.frame if frame is None else frame)
 
     def stamped(self, x, y, yaw=0.0, *, frame=None):
-        return PoseStamped(header=self.header(frame), pose=pose_message((x, y, yaw)))
+        return PoseStamped(header=self.header(frame), pose=to_pose_msg((x, y, yaw)))
 
     def send_map(self, grid, topic="map", *, frame=None):
         """`grid` is a Grid or a message."""
         if not isinstance(grid, OccupancyGrid):
-            grid = grid_message(grid, self.header(frame))
+            grid = to_grid_msg(grid, self.header(frame))
         self.publisher(OccupancyGrid, topic, LATCHED, subscribers=0).publish(grid)
 
     def send_patch(self, row, col, values, topic="map_updates", **overrides):
@@ -276,7 +277,7 @@ class Rig(ExitStack):
 
         def found():
             while self.paths_read < len(self.paths):
-                poses = poses_of(self.paths[self.paths_read])
+                poses = poses_from_msg(self.paths[self.paths_read])
                 self.paths_read += 1
                 if condition(poses):
                     return [poses]

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from astar_planner.collision.disc import Ends, Rules, is_clear
 from astar_planner.core.geometry import Polyline, between, distance, point_in
 from astar_planner.core.jit import helper, inlined, kernel
-from astar_planner.core.limits import MAX_POSES
+from astar_planner.core.limits import MAX_POSES, LimitExceeded
 from astar_planner.core.types import Point, Poses
 from astar_planner.maps import grid
 from astar_planner.maps.grid import Frame, Grid
@@ -23,7 +23,7 @@ def resampled(
     along = np.empty(len(line))
     length = _measure(line, along) * on.resolution
     if length / spacing > MAX_POSES:
-        raise ValueError(
+        raise LimitExceeded(
             f"a path of {length:g} m at a pose_spacing of {spacing:g} m would have "
             f"{length / spacing:,.0f} poses; the limit is {MAX_POSES:,}"
         )

@@ -1,0 +1,52 @@
+"""Answer Nav2's IsPathValid question about a path that the robot may already be following."""
+
+from math import remainder, tau
+
+import numpy as np
+
+from astar_planner.core.polyline import distances_along, project_onto_path
+from astar_planner.core.types import SAME_PLACE, Pose, Poses
+from astar_planner.maps.nav2_scale import LETHAL, NO_INFORMATION
+from astar_planner.planner import Planner
+
+# A robot farther from a path than this is not following it, and has left none of it behind.
+_ON_THE_PATH_METRES = 1.0
+
+
+def invalid_poses_ahead(
+    planner: Planner,
+    poses: Poses,
+    robot: Pose | None,
+    max_cost: int = LETHAL,
+    unknown_is_obstacle: bool = False,
+) -> list[int]:
+    """Return the indices of the invalid poses. What lies behind the robot does not count."""
+    if not len(poses):
+        return [0]
+    first, ahead = _part_ahead(poses, robot)
+    costs = planner.cell_costs(ahead)
+    invalid = np.where(costs == NO_INFORMATION, unknown_is_obstacle, costs >= max_cost)
+    if (blocked := planner.first_invalid_pose(ahead)) is not None:
+        invalid[blocked] = True
+    return [first + int(index) for index in np.flatnonzero(invalid)]
+
+
+def _part_ahead(poses: Poses, robot: Pose | None) -> tuple[int, Poses]:
+    """Return the last pose that the robot has passed, and the path from the robot's place on it."""
+    if robot is None or len(poses) == 1:
+        return 0, poses
+    # Where a path passes the robot more than once, nothing says which pass the robot is on. Taking
+    # the first may check too much, but taking a later one would approve a loop unchecked.
+    segment, share, offset = project_onto_path(poses, robot, slack=_ON_THE_PATH_METRES)
+    if offset > _ON_THE_PATH_METRES:
+        return 0, poses
+    along = distances_along(poses[: segment + 2])
+    if share * (along[-1] - along[-2]) < SAME_PLACE:
+        # The robot stands on a pose, so any turn on the spot there is still to come.
+        first = int(np.searchsorted(along, along[segment] - SAME_PLACE))
+        return first, poses[first:]
+    ahead = poses[segment:].copy()
+    step = ahead[1] - ahead[0]
+    step[2] = remainder(step[2], tau)
+    ahead[0] += share * step
+    return segment, ahead

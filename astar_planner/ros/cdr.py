@@ -1,0 +1,95 @@
+"""Maps and paths as the bytes that DDS carries (CDR), with no message objects in between.
+
+After four bytes that give the byte order, each number is aligned to its own size.
+"""
+
+import struct
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from astar_planner.core.rigid_transforms import planar_pose, quaternion_z_w
+from astar_planner.core.types import Poses
+from astar_planner.maps.grid import Grid, check_size, checked_values
+from astar_planner.ros.message_conversions import checked_matrix
+from astar_planner.runtime.frame_transformer import frame_name
+from astar_planner.runtime.map_buffer import Patch, StampedGrid
+
+_LITTLE_ENDIAN = b"\x00\x01\x00\x00"
+_POSE_BYTES = 7 * 8
+
+
+def read_grid(message: bytes, name: str) -> StampedGrid:
+    """Decode a nav_msgs/OccupancyGrid. Its cells are a read-only view of `message`."""
+    reader = _Reader(message)
+    stamp, frame = reader.header()
+    reader.numbers("iI")  # map_load_time
+    resolution, width, height = reader.numbers("fII")
+    origin = reader.numbers("ddddddd")
+    cells = reader.cells(height, width, name)
+    # The shortest decimal of the 32-bit float is what the map's author wrote: 0.05, say.
+    resolution = float(str(np.float32(resolution)))
+    pose = planar_pose(checked_matrix(origin[:3], origin[3:], f"{name}'s origin"))
+    return StampedGrid(Grid(cells, resolution, pose), frame, stamp)
+
+
+def read_patch(message: bytes) -> Patch:
+    """Decode a map_msgs/OccupancyGridUpdate."""
+    reader = _Reader(message)
+    stamp, frame = reader.header()
+    x, y, width, height = reader.numbers("iiII")
+    cells = checked_values(reader.cells(height, width, "the patch"), "the patch")
+    return Patch(y, x, cells, frame, stamp)
+
+
+def path_bytes(poses: Poses, header: Any) -> bytes:
+    """Encode a nav_msgs/Path whose poses all carry `header`."""
+    frame = header.frame_id.encode() + b"\0"
+    stamped = struct.pack("<iII", header.stamp.sec, header.stamp.nanosec, len(frame)) + frame
+    start = _padded(stamped, 4) + struct.pack("<I", len(poses))
+    if not len(poses):
+        return _LITTLE_ENDIAN + start
+    # Only the first pose's padding depends on what stands before it.
+    record = np.frombuffer(_padded(stamped, 8) + bytes(_POSE_BYTES), np.float64)
+    records = np.tile(record, (len(poses), 1))
+    records[:, -7:-5] = poses[:, :2]
+    records[:, -2], records[:, -1] = quaternion_z_w(poses[:, 2])
+    from_first_pose = records.ravel()[len(record) - 7 :]
+    return b"".join((_LITTLE_ENDIAN, _padded(start + stamped, 8), from_first_pose.data))
+
+
+def _padded(data: bytes, alignment: int) -> bytes:
+    return data + bytes(-len(data) % alignment)
+
+
+class _Reader:
+    def __init__(self, message: bytes) -> None:
+        self._order = "<" if message[1] & 1 else ">"
+        self._body = memoryview(message)[len(_LITTLE_ENDIAN) :]
+        self._at = 0
+
+    def numbers(self, kinds: str) -> tuple[Any, ...]:
+        """Read numbers of one size, named as in the `struct` module."""
+        self._at += -self._at % struct.calcsize(kinds[0])
+        return struct.unpack(self._order + kinds, self._bytes(struct.calcsize("<" + kinds)))
+
+    def header(self) -> tuple[float, str]:
+        sec, nanosec, length = self.numbers("iII")
+        return sec + nanosec * 1e-9, frame_name(bytes(self._bytes(length)).rstrip(b"\0").decode())
+
+    def cells(self, rows: int, cols: int, name: str) -> NDArray[np.int8]:
+        check_size(rows, cols, name)
+        (length,) = self.numbers("I")
+        if length != rows * cols:
+            raise ValueError(
+                f"{name} has {length} values in its data, but its size of {cols} x {rows} cells "
+                f"needs a length of {rows * cols}"
+            )
+        return np.frombuffer(self._bytes(length), np.int8).reshape(rows, cols)
+
+    def _bytes(self, count: int) -> memoryview:
+        self._at += count
+        if self._at > len(self._body):
+            raise ValueError("the message is cut short")
+        return self._body[self._at - count : self._at]

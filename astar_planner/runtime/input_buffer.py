@@ -1,0 +1,127 @@
+"""The newest map, keepout mask and settings. Callbacks put them here, and the worker takes them."""
+
+from collections.abc import Callable
+from threading import Lock
+from typing import NamedTuple
+
+from astar_planner.core.settings import Settings
+from astar_planner.core.types import Poses
+from astar_planner.maps.cost_model import cost_model
+from astar_planner.maps.grid import Grid, refuse_zeros_and_ones
+from astar_planner.navigation.status_report import Unavailable
+from astar_planner.runtime.frame_transformer import FrameTransformer
+from astar_planner.runtime.map_buffer import MapBuffer, MapChanges, Patch, StampedGrid
+from astar_planner.runtime.mask_placement import MaskPlacement
+from astar_planner.spaces.raw_map_check import is_blocked_on
+
+
+class InputChanges(NamedTuple):
+    """What the planner needs in order to match one version of the inputs."""
+
+    version: int
+    settings: Settings
+    map: MapChanges
+    from_scratch: bool
+    """Whether the planner must forget the map that it has."""
+
+
+class InputBuffer:
+    """Safe to call from any thread.
+
+    Each `put` raises `ValueError` for what the planner could not use, and then changes nothing.
+    """
+
+    def __init__(
+        self, settings: Settings, transformer: FrameTransformer, on_change: Callable[[], None]
+    ) -> None:
+        self.settings = settings
+        self.version = 0
+        """Rises with each input, so that the worker can tell whether it has taken them all."""
+        self._transformer = transformer
+        self._on_change = on_change
+        self._lock = Lock()
+        self._maps = MapBuffer()
+        self._mask: MaskPlacement | None = None
+        self._from_scratch = False
+
+    @property
+    def frame(self) -> str:
+        """The newest map's frame. It is empty before any map has arrived."""
+        newest = self._maps.newest
+        return "" if newest is None else newest.frame
+
+    @property
+    def mask_needs_tf(self) -> bool:
+        """Whether the mask is in another frame than the map, and so can move with no message."""
+        mask = self._mask
+        return mask is not None and mask.needs_tf(self.frame)
+
+    def put_map(self, whole: StampedGrid) -> None:
+        if self.settings.map_type != "costmap":
+            refuse_zeros_and_ones(whole.grid.data, "the map")
+        newest = self._maps.newest
+        if newest is None or newest.grid.resolution != whole.grid.resolution:
+            cost_model(self.settings, whole.grid.resolution)  # Refuses a radius of too many cells.
+        with self._lock:
+            self._maps.put_map(whole._replace(frame=whole.frame or "map"))
+            self.version += 1
+        self._on_change()
+
+    def put_patch(self, patch: Patch) -> None:
+        with self._lock:
+            self._maps.put_patch(patch)
+            self.version += 1
+        self._on_change()
+
+    def put_mask(self, mask: StampedGrid) -> None:
+        refuse_zeros_and_ones(mask.grid.data, "the mask")
+        with self._lock:
+            self._mask = MaskPlacement(mask, self._transformer)
+            self.version += 1
+        self._on_change()
+
+    def put_settings(self, settings: Settings) -> None:
+        if (newest := self._maps.newest) is not None:
+            cost_model(settings, newest.grid.resolution)
+        with self._lock:
+            self.settings = settings
+            self.version += 1
+        self._on_change()
+
+    def forget_stamps(self) -> None:
+        with self._lock:
+            self._maps.forget_stamps()
+
+    def clear(self) -> None:
+        """Forget the map and the mask."""
+        with self._lock:
+            self._maps, self._mask = MapBuffer(), None
+        self.start_over()
+        self._on_change()
+
+    def start_over(self) -> None:
+        """Make the next `take` give all that a new planner needs."""
+        with self._lock:
+            self._maps.start_over()
+            self._from_scratch = True
+            self.version += 1
+
+    def take(self) -> InputChanges:
+        with self._lock:
+            from_scratch, self._from_scratch = self._from_scratch, False
+            return InputChanges(self.version, self.settings, self._maps.take(), from_scratch)
+
+    def mask_in(self, frame: str) -> Grid | None:
+        """Return the same object until the mask changes or moves. May raise `Unavailable`."""
+        mask = self._mask
+        return None if mask is None else mask.grid_in(frame)
+
+    def blocks(self, poses: Poses, frame: str) -> bool:
+        """Whether a path is invalid on the newest inputs, which the worker may not have yet."""
+        newest = self._maps.newest
+        if newest is None or newest.frame != frame:
+            return True
+        try:
+            return is_blocked_on(newest.grid, self.mask_in(frame), self.settings, poses)
+        except Unavailable:
+            return True

@@ -1,0 +1,173 @@
+"""The one object that the planner node wraps. It takes plain values and knows nothing of ROS."""
+
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import suppress
+from dataclasses import replace
+from time import monotonic
+from typing import Protocol
+
+from astar_planner.core.plan import Status
+from astar_planner.core.rigid_transforms import IDENTITY, Poses3D, matrix_from, planar_poses
+from astar_planner.core.settings import AUTOMATIC, Settings
+from astar_planner.maps.nav2_scale import LETHAL
+from astar_planner.navigation.is_path_valid import invalid_poses_ahead
+from astar_planner.navigation.status_report import GOAL_CANCELLED, Report, Unavailable
+from astar_planner.runtime.frame_transformer import FrameTransformer, StampedPose, TransformTree
+from astar_planner.runtime.input_buffer import InputBuffer
+from astar_planner.runtime.path_state_machine import Goal, PathOutputs, PathStateMachine
+from astar_planner.runtime.path_watchdog import PathWatchdog
+from astar_planner.runtime.plan_request import PlanRequest
+from astar_planner.runtime.planner_state import PlannerState
+from astar_planner.runtime.pose_sources import PoseSources
+from astar_planner.runtime.worker import Log, Worker
+
+_DEACTIVATED = Report(Status.CANCELLED, "The goal was dropped when the node was deactivated.")
+# Costs that reach less far than this beyond the robot's body fall between the cells of most maps.
+_LEAST_MARGIN_METRES = 0.049
+
+
+class Outputs(PathOutputs, Log, Protocol):
+    """Where the runtime's results go. Each method is called from several threads."""
+
+
+class PlannerRuntime:
+    """Give it maps, poses, goals and requests. Paths and reports come back through `outputs`.
+
+    Each method returns at once. Input that cannot be used raises `ValueError` and changes nothing.
+    Maps, patches and masks go straight to `inputs`.
+    """
+
+    def __init__(
+        self, settings: Settings, tree: TransformTree, outputs: Outputs, map_topic: str = "map"
+    ) -> None:
+        self.is_active = False
+        self._outputs, self._map_topic = outputs, map_topic
+        self._transformer = FrameTransformer(tree, settings.transform_tolerance)
+        self._robot = PoseSources(self._transformer)
+        self.inputs = InputBuffer(self._with_map_type(settings), self._transformer, self._on_input)
+        self.path = PathStateMachine(self.inputs, outputs, monotonic, self._on_due)
+        self._watchdog = PathWatchdog(self.inputs, self.path, monotonic)
+        self.worker = Worker(self.inputs, self.path, self._transformer, self._robot, outputs)
+        self._margin_warning = ""
+
+    # The lifecycle.
+
+    def start(self, on_kernels_loaded: Callable[[], None] = lambda: None) -> None:
+        """Start the worker and the watchdog. `on_kernels_loaded` is called once, by the worker."""
+        self._warn_of_no_margin()
+        self._watchdog.start()
+        self.worker.start(self._map_topic, on_kernels_loaded)
+
+    def activate(self) -> None:
+        self.is_active = True
+
+    def deactivate(self) -> None:
+        """Drop the goal and all requests, and refuse new ones."""
+        self.is_active = False
+        self.end_goal(self.path.goal, _DEACTIVATED)
+        self.worker.drop_requests(_DEACTIVATED)
+
+    def require_active(self) -> None:
+        if not self.is_active:
+            raise ValueError("the node is not active")
+
+    def close(self) -> None:
+        self.worker.close()
+        self.path.close()
+        self._watchdog.close()
+
+    # Settings, poses and the clock.
+
+    def configure(self, settings: Settings) -> None:
+        self.inputs.put_settings(self._with_map_type(settings))
+        self._transformer.tolerance = settings.transform_tolerance
+        self.worker.wake(interrupt=True)
+        self._warn_of_no_margin()
+
+    def put_odometry(self, pose: StampedPose) -> None:
+        self._robot.put_odometry(pose)
+
+    def put_initial_pose(self, pose: StampedPose) -> None:
+        self._robot.put_initial_pose(pose)
+        self.path.publish_next_offer()
+        self.worker.wake()
+
+    def clock_jumped_back(self) -> None:
+        """Forget all that was stamped before the jump, as when a simulation restarts."""
+        self._transformer.tree.clear()
+        self._robot.forget_odometry()
+        self.inputs.forget_stamps()
+
+    # The active goal.
+
+    def set_goal(self, pose: StampedPose) -> None:
+        self.require_active()
+        if frame := self.inputs.frame:
+            with suppress(Unavailable):  # Then the worker reports the cause, and keeps trying.
+                pose = self._transformer.onto_map(frame, pose, "goal")
+        self.path.start_goal(Goal(pose))
+        self.worker.wake(interrupt=True)
+
+    def cancel_goal(self) -> bool:
+        """Return whether there was a goal."""
+        return self.end_goal(self.path.goal, GOAL_CANCELLED)
+
+    def end_goal(self, goal: Goal | None, report: Report) -> bool:
+        """End `goal` and return True, if it is still the active one."""
+        ended = self.path.end_goal(goal, report)
+        self.worker.wake(interrupt=ended)
+        return ended
+
+    # Requests, which leave the active goal alone.
+
+    def submit(self, request: PlanRequest) -> None:
+        self.require_active()
+        self.worker.submit(request)
+
+    def check_path(
+        self, poses: Poses3D, frame: str, max_cost: int = LETHAL, unknown_is_obstacle: bool = False
+    ) -> "Future[list[int]]":
+        """Find the indices of the invalid poses in the part of a path that is still ahead."""
+        self.require_active()
+
+        def check(state: PlannerState) -> list[int]:
+            transform, robot = IDENTITY, None
+            if frame not in ("", state.frame) and len(poses):
+                first = poses[0].tolist()
+                start = StampedPose(matrix_from(first[:3], first[3:]), frame)
+                self._transformer.onto_map(state.frame, start, "start")  # Refuses another floor.
+                transform = self._transformer.lookup(state.frame, frame)
+            with suppress(Unavailable):  # With no pose for the robot, the whole path counts.
+                robot = self._robot.locate(state.frame, state.planner.settings)
+            path = planar_poses(poses, transform)
+            return invalid_poses_ahead(state.planner, path, robot, max_cost, unknown_is_obstacle)
+
+        return self.worker.call(check, urgent=True)
+
+    def _on_input(self) -> None:
+        self.path.input_changed()
+        self.worker.wake()
+        if self.inputs.mask_needs_tf:
+            self._watchdog.wake()  # It now has to poll the mask's transform.
+
+    def _on_due(self) -> None:
+        self._watchdog.wake()
+
+    def _with_map_type(self, settings: Settings) -> Settings:
+        if settings.map_type == "auto" and self._map_topic.endswith("/costmap"):
+            return replace(settings, map_type="costmap")
+        return settings
+
+    def _warn_of_no_margin(self) -> None:
+        settings, warning = self.inputs.settings, ""
+        radius, is_raw = settings.inflation_radius, settings.map_type != "costmap"
+        if is_raw and AUTOMATIC < radius < settings.robot_radius + _LEAST_MARGIN_METRES:
+            warning = (
+                f"inflation_radius {radius:g} m leaves no margin round robot_radius "
+                f"{settings.robot_radius:g} m, so paths will pass obstacles by millimetres. "
+                "Raise it, or set it to -1 to suit the robot's size."
+            )
+        if warning and warning != self._margin_warning:
+            self._outputs.log_warning(warning)
+        self._margin_warning = warning

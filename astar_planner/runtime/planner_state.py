@@ -1,0 +1,79 @@
+"""The worker's planner, and how it is kept up to date with the input buffer."""
+
+from astar_planner.core.types import Poses
+from astar_planner.maps.grid import Grid
+from astar_planner.navigation.navigator import Navigator
+from astar_planner.navigation.status_report import NodeState, Unavailable
+from astar_planner.planner import Planner
+from astar_planner.runtime.idle_preparation import IdlePreparation
+from astar_planner.runtime.input_buffer import InputBuffer, InputChanges
+
+
+class PlannerState:
+    """Only the worker's thread may use it."""
+
+    def __init__(self, inputs: InputBuffer, map_topic: str) -> None:
+        self.navigator = Navigator(Planner(inputs.settings))
+        self.preparation = IdlePreparation()
+        self.frame = ""
+        """The frame of the map that the planner has."""
+        self.cost_changes = 0
+        """How often the costs have changed, so that a picture of them is drawn only when new."""
+        self._inputs, self._map_topic = inputs, map_topic
+        self._input_version = -1
+        self._mask: Grid | None = None
+
+    @property
+    def planner(self) -> Planner:
+        return self.navigator.planner
+
+    def catch_up(self) -> None:
+        """Take in what has arrived. Raise `Unavailable` if there is nothing safe to plan on."""
+        if self._input_version != self._inputs.version:
+            self._apply(self._inputs.take())
+        if self.planner.grid is None:
+            raise Unavailable(NodeState.WAITING_FOR_MAP, f"Waiting for a map on {self._map_topic}.")
+        if (mask := self._inputs.mask_in(self.frame)) is not self._mask:
+            self._mask = mask
+            if self.planner.set_keepout(mask):
+                self._note_change()
+
+    def newer_input_blocks(self, poses: Poses) -> bool:
+        """Whether `poses` are blocked by input that the planner has not taken in yet.
+
+        Catching up again instead could go on for ever under a stream of maps.
+        """
+        return bool(len(poses)) and self._is_behind() and self._inputs.blocks(poses, self.frame)
+
+    def _is_behind(self) -> bool:
+        try:
+            mask_moved = self._inputs.mask_in(self.frame) is not self._mask
+        except Unavailable:
+            return True
+        return mask_moved or self._input_version != self._inputs.version
+
+    def _apply(self, changes: InputChanges) -> None:
+        whole, settings = changes.map.whole, changes.settings
+        changed = settings != self.planner.settings
+        if changed:
+            self.navigator.settings_changed()
+        # New settings need not suit the old map, and inflating that again would be wasted.
+        if changes.from_scratch or (changed and whole is not None):
+            self.navigator.planner, self._mask, self.frame = Planner(settings), None, ""
+        elif changed:
+            self.planner.configure(settings)
+        if whole is not None:
+            # The map was checked on arrival. Since then a patch may have cleared its last obstacle.
+            changed |= self.planner.set_map(whole.grid, allow_ones=True)
+            changed |= whole.frame != self.frame
+            self.frame = whole.frame
+        for patch in changes.map.patches:
+            changed |= self.planner.patch_map(patch.row, patch.col, patch.values)
+        self._input_version = changes.version
+        if changed:
+            self._note_change()
+
+    def _note_change(self) -> None:
+        self.cost_changes += 1
+        self.navigator.map_changed()
+        self.preparation.map_changed()

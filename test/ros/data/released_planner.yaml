@@ -1,0 +1,47 @@
+# Every setting, at its default. docs/tuning.md says which one to change for which symptom.
+/**/astar_planner:
+  ros__parameters:
+    # The search
+    algorithm: astar              # The search to run. (astar, dijkstra, greedy, jps)
+    heuristic: auto               # The estimate of the cost to go; auto is the tightest admissible one at hand. (auto, octile, euclidean, manhattan, chebyshev, landmarks)
+    weight: 1.0                   # f = g + weight x h. 1 is optimal; more is faster.
+    deadline: 0.1                 # Seconds of wall time for one planning call; 0 is no limit.
+    incremental: true             # Repair with D* Lite instead of searching again.
+    connectivity: 8               # Neighbours of a cell. (4, 8)
+
+    # Costs
+    map_type: auto                # occupancy is inflated here; costmap is Nav2's, already inflated; auto goes by the topic. (auto, occupancy, costmap)
+    occupied_threshold: 65        # In raw maps and keepout masks, this value and above is an obstacle.
+    allow_unknown: true           # Whether unknown cells can be crossed.
+    unknown_cost: 252.0           # The cost of an unknown cell.
+    robot_radius: 0.22            # The robot's radius in metres.
+    inflation_radius: 0.7         # Metres from an obstacle out to which cells cost more.
+    cost_scaling_factor: 3.0      # How fast that cost decays, per metre.
+    cost_travel_multiplier: 2.0   # How much cell cost matters against distance.
+
+    # The path
+    goal_tolerance: 0.25          # Metres that a blocked goal may be moved.
+    smooth: true                  # Remove the grid's zigzags and round the corners.
+    pose_spacing: 0.05            # Metres between poses.
+
+    # Following a goal
+    xy_goal_tolerance: 0.15       # Metres from the goal within which it is reached.
+    yaw_goal_tolerance: 0.25      # Radians from the goal's yaw within which it is reached.
+    switch_margin: 0.05           # The share of its cost that a new route must save to be taken.
+
+    # Where the robot is
+    pose_source: auto             # Where the robot's pose comes from; auto takes the first of the others at hand. (auto, tf, odom, initialpose)
+    robot_base_frame: base_link   # The robot's frame in TF.
+    transform_tolerance: 1.0      # Seconds after which a transform or odometry is stale.
+
+    # Services, actions and Nav2
+    max_planning_time: 5.0        # Seconds for one service or action request; 0 is no limit.
+    planner_id: GridBased         # The name that action goals may ask for.
+    follow_path: false            # Send the path to a Nav2 controller server.
+    controller_id: ""             # The controller to ask for; empty is the server's only one.
+    goal_checker_id: ""           # The goal checker to ask for, likewise.
+    progress_checker_id: ""       # The progress checker to ask for, likewise.
+
+    # Start-up
+    use_goal_pose: true           # Take goals from goal_pose. Read at start-up only.
+    autostart: true               # Configure and activate unasked. Read at start-up only.
