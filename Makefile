@@ -2,6 +2,7 @@
 #
 #   make demo [MAP=map.yaml]   the planner node drives a simulated robot; writes demo.gif
 #   make test [ROS=kilted]     the linter, the type checker and all tests
+#   make lint                  only the linter and the type checker
 #   make coverage              line coverage outside ros/, with the JIT off
 #   make bench [ROWS=plans]    the benchmarks, or only some, beside other planners
 #   make soak [MINUTES=10]     the node under a long stream of changes and bad input
@@ -41,7 +42,7 @@ bench: $(VENV)/.extra-bench $(VENV)/.interfaces
 	$(WITH_TEST_HELPERS) -m benchmarks $(ROWS)
 	$(if $(ROWS),,$(WITH_TEST_HELPERS) -m benchmarks.ros_rows)
 
-soak: $(VENV)/.interfaces
+soak: $(VENV)/.extra-test $(VENV)/.interfaces
 	$(WITH_TEST_HELPERS) -m soak --minutes $(MINUTES)
 
 clean:
@@ -75,6 +76,7 @@ $(VENV)/.interfaces: $(VENV)/.package $(shell find test/interfaces -type f)
 	@touch $@
 endif
 
+# Every extra includes the test extra, because the helpers in test/support import pytest.
 $(VENV)/.extra-%: $(VENV)/.package
 	$(INSTALL) --editable ".[test,$*]"
 	@touch $@
