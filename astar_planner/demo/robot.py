@@ -1,4 +1,4 @@
-"""A blind differential-drive robot that does exactly what the path says."""
+"""A simulated differential-drive robot that follows a path exactly and avoids nothing itself."""
 
 from collections.abc import Iterator
 from math import atan2, copysign, cos, hypot, remainder, sin, tau

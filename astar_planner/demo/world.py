@@ -33,12 +33,12 @@ class World:
         return Grid(self._seen[self._mapped].copy(), self.floor.resolution, origin)
 
     def sense(self, x: float, y: float) -> bool:
-        """Map all within the sensor's range, even through walls. Return whether that was news."""
+        """Map all cells in range, even through walls. Return whether the map changed."""
         window = self.window(x, y, self._sensor_range)
-        news = self._distances(x, y, window) <= self._sensor_range
-        news &= self._seen[window] != self.truth.data[window]
-        np.copyto(self._seen[window], self.truth.data[window], where=news)
-        return self.extend_map(x, y) | bool(news.any())
+        changed = self._distances(x, y, window) <= self._sensor_range
+        changed &= self._seen[window] != self.truth.data[window]
+        np.copyto(self._seen[window], self.truth.data[window], where=changed)
+        return self.extend_map(x, y) | bool(changed.any())
 
     def extend_map(self, x: float, y: float) -> bool:
         """Stretch the map over a place and its surroundings. Return whether it grew."""

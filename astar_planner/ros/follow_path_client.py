@@ -52,7 +52,7 @@ class FollowPathClient:
             self._client.destroy()
 
     def _synchronise(self) -> None:
-        path = self._runtime.path.published
+        path = self._runtime.path_machine.published
         if self._client is None and nav2_actions is not None:
             self._client = ActionClient(self._node, nav2_actions.FollowPath, "follow_path")
         if not (self._runtime.inputs.settings.follow_path and len(path.poses)):

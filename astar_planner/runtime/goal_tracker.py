@@ -39,7 +39,7 @@ class GoalTracker:
                 self._observe(goal)  # The map and the pose may have changed meanwhile.
         except Unavailable as missing:
             navigator.withdraw(missing.report)
-            self._offer(goal)
+            self._machine.offer(GoalPath(goal, self._state.frame), missing.report)
             return False
         if navigator.goal is None:
             self._machine.end_goal(goal, replace(navigator.report, warning=self._robot.warning))
@@ -77,7 +77,5 @@ class GoalTracker:
         is_trimmed = is_same_route and navigator.path is not published.poses
         if is_trimmed and state.planner.first_invalid_pose(published.poses) is not None:
             self._machine.publish_next_offer()
-        report = navigator.report
-        if self._robot.warning:
-            report = replace(report, warning=self._robot.warning)
+        report = replace(navigator.report, warning=self._robot.warning)
         self._machine.offer(GoalPath(goal, state.frame, navigator.route, navigator.path), report)

@@ -46,9 +46,11 @@ class PlannerRuntime:
         self._transformer = FrameTransformer(tree, settings.transform_tolerance)
         self._robot = PoseSources(self._transformer)
         self.inputs = InputBuffer(self._with_map_type(settings), self._transformer, self._on_input)
-        self.path = PathStateMachine(self.inputs, outputs, monotonic, self._on_due)
-        self._watchdog = PathWatchdog(self.inputs, self.path, monotonic)
-        self.worker = Worker(self.inputs, self.path, self._transformer, self._robot, outputs)
+        self.path_machine = PathStateMachine(self.inputs, outputs, monotonic, self._on_due)
+        self._watchdog = PathWatchdog(self.inputs, self.path_machine, monotonic)
+        self.worker = Worker(
+            self.inputs, self.path_machine, self._transformer, self._robot, outputs
+        )
         self._margin_warning = ""
 
     # The lifecycle.
@@ -65,7 +67,7 @@ class PlannerRuntime:
     def deactivate(self) -> None:
         """Drop the goal and all requests, and refuse new ones."""
         self.is_active = False
-        self.end_goal(self.path.goal, _DEACTIVATED)
+        self.end_goal(self.path_machine.goal, _DEACTIVATED)
         self.worker.drop_requests(_DEACTIVATED)
 
     def require_active(self) -> None:
@@ -74,7 +76,7 @@ class PlannerRuntime:
 
     def close(self) -> None:
         self.worker.close()
-        self.path.close()
+        self.path_machine.close()
         self._watchdog.close()
 
     # Settings, poses and the clock.
@@ -90,7 +92,7 @@ class PlannerRuntime:
 
     def put_initial_pose(self, pose: StampedPose) -> None:
         self._robot.put_initial_pose(pose)
-        self.path.publish_next_offer()
+        self.path_machine.publish_next_offer()
         self.worker.wake()
 
     def clock_jumped_back(self) -> None:
@@ -106,16 +108,16 @@ class PlannerRuntime:
         if frame := self.inputs.frame:
             with suppress(Unavailable):  # Then the worker reports the cause, and keeps trying.
                 pose = self._transformer.onto_map(frame, pose, "goal")
-        self.path.start_goal(Goal(pose))
+        self.path_machine.start_goal(Goal(pose))
         self.worker.wake(interrupt=True)
 
     def cancel_goal(self) -> bool:
         """Return whether there was a goal."""
-        return self.end_goal(self.path.goal, GOAL_CANCELLED)
+        return self.end_goal(self.path_machine.goal, GOAL_CANCELLED)
 
     def end_goal(self, goal: Goal | None, report: Report) -> bool:
         """End `goal` and return True, if it is still the active one."""
-        ended = self.path.end_goal(goal, report)
+        ended = self.path_machine.end_goal(goal, report)
         self.worker.wake(interrupt=ended)
         return ended
 
@@ -146,7 +148,7 @@ class PlannerRuntime:
         return self.worker.call(check, urgent=True)
 
     def _on_input(self) -> None:
-        self.path.input_changed()
+        self.path_machine.input_changed()
         self.worker.wake()
         if self.inputs.mask_needs_tf:
             self._watchdog.wake()  # It now has to poll the mask's transform.

@@ -120,7 +120,8 @@ def test_a_pause_for_other_work_is_no_reason_to_return_a_hurried_path():
 @pytest.mark.parametrize("count", [2, 5])
 def test_waypoints_a_cell_apart_beside_obstacles_give_a_valid_path(count, smooth):
     random, data = np.random.default_rng(count), np.zeros((120, 200), np.int8)
-    data[[0, -1]] = data[:, [0, -1]] = data[30:90, 98:102] = data[40, 50] = data[80, 150] = 100
+    data[[0, -1]] = data[:, [0, -1]] = data[30:90, 98:102] = 100
+    data[[25, 40, 95], 45:170:30] = 100  # Round a post, even a cell's centre can be too tight.
     planner = planner_on(Grid(data, 0.05), smooth=smooth)
     oracle, costs = Oracle(planner.grid, planner.settings), planner.cost_grid().data
     is_free = costs < 99

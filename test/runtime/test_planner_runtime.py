@@ -67,7 +67,7 @@ def test_the_watchdog_keeps_a_valid_path_and_withdraws_a_blocked_one(rig):
     rig.drive(room())
     with worker_held(rig):
         rig.put_map(room(np.s_[0, 0]))
-        wait_for(lambda: rig.runtime.path.state is PathState.LIVE)
+        wait_for(lambda: rig.runtime.path_machine.state is PathState.LIVE)
         assert all(len(path.poses) for path in rig.paths)
         rig.put_map(room(PILLAR))
         rig.next_empty_path()
@@ -96,7 +96,7 @@ def test_a_mask_follows_its_transform_also_while_the_worker_is_busy(rig):
     rig.drive(room())
     rig.put_mask(KEEPOUT, "site")
     with worker_held(rig):
-        wait_for(lambda: rig.runtime.path.state is PathState.LIVE)
+        wait_for(lambda: rig.runtime.path_machine.state is PathState.LIVE)
         rig.tf.link("map", "site", 0, -1.5, stamp=rig.tf.time)
         rig.next_empty_path()
     Oracle(room(np.s_[25:35, 45:55]), Settings()).assert_valid_path(rig.next_path())
@@ -266,5 +266,5 @@ def test_a_path_to_a_cells_edge_stays_while_a_large_map_grows(rig, shared_maps):
         with worker_held(rig):
             data = np.pad(grid.data, ((0, rows), (0, 0)), constant_values=-1)
             rig.put_map(Grid(data, grid.resolution, grid.origin))
-            wait_for(lambda: rig.runtime.path.state is not PathState.IN_DOUBT)
+            wait_for(lambda: rig.runtime.path_machine.state is not PathState.IN_DOUBT)
             assert all(len(path.poses) for path in rig.paths)
