@@ -1,6 +1,6 @@
 """The kernel cache across processes: damage, interruptions, full disks and pruning.
 
-Most tests run three tiny kernels on a copy of `core/`, because the real ones compile slowly.
+Most tests run three tiny kernels on a stand-in checkout, because the real ones compile slowly.
 """
 
 import os
@@ -17,12 +17,10 @@ import pytest
 import astar_planner
 from astar_planner.core.kernel_cache import cache_folder
 
-pytestmark = pytest.mark.heavy
-
 PACKAGE = Path(astar_planner.__file__).parent
 PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
 KERNELS = """
-import os, resource, signal
+import atexit, os, resource, signal
 from astar_planner.core.jit import kernel
 from astar_planner.core.kernel_cache import cache_folder, load_once
 
@@ -47,6 +45,7 @@ def extra():
 def allow_files_of(size):
     '''Make larger writes fail, as on a full disk.'''
     resource.setrlimit(resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
+    atexit.register(resource.setrlimit, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
 """
 
 
@@ -58,20 +57,26 @@ class Run(NamedTuple):
 
 
 class Checkout:
-    """A copy of the package. Those made in one folder share a cache."""
+    """Links to `core/`, beside one source file. Checkouts in one folder share a cache."""
 
     def __init__(self, parent, name="checkout"):
         self.root, self.cache = parent / name, parent / "cache"
-        shutil.copytree(PACKAGE / "core", self.root / "astar_planner/core")
-        shutil.copy(PACKAGE / "__init__.py", self.root / "astar_planner")
+        (self.root / "astar_planner/maps").mkdir(parents=True)
+        for name in ("__init__.py", "core"):
+            (self.root / "astar_planner" / name).symlink_to(PACKAGE / name)
+        self.edit()
         (self.root / "kernels.py").write_text(KERNELS)
 
     def edit(self):
-        with (self.root / "astar_planner/core/jit.py").open("a") as source:
+        with (self.root / "astar_planner/maps/edited.py").open("a") as source:
             source.write("# Edited.\n")
 
     def start(self, program, **variables):
-        environment = os.environ | {"NUMBA_CACHE_DIR": str(self.cache), "NUMBA_DEBUG_CACHE": "1"}
+        environment = os.environ | {
+            "NUMBA_CACHE_DIR": str(self.cache),
+            "NUMBA_DEBUG_CACHE": "1",
+            "NUMBA_DISABLE_JIT": "0",
+        }
         program = f"from kernels import *\nprint(cache_folder(), flush=True)\n{dedent(program)}"
         command = [sys.executable, "-B", "-c", program]
         return subprocess.Popen(
@@ -203,6 +208,7 @@ def test_folders_of_release_0_1_go_after_a_month_unused_and_other_folders_stay(c
     assert [name for name in days_unused if not (parent / name).exists()] == ["0" * 16]
 
 
+@pytest.mark.heavy
 def test_two_planners_start_at_once_on_a_damaged_cache_with_no_home_to_write_in(tmp_path):
     (tmp_path / "a.map").write_text("height 1\nwidth 3\nmap\n...")
     astar_planner.Planner()
