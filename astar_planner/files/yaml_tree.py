@@ -1,10 +1,14 @@
 """Read YAML as a tree of text values, with errors that name the line and the cause."""
 
+import re
 from pathlib import Path
+from typing import Any
 
 import yaml
 
 MAX_YAML_BYTES = 250_000
+
+_HIDES_A_KEY = re.compile("(^|:)\N{NO-BREAK SPACE}")
 
 
 class _Loader(yaml.composer.Composer, yaml.CBaseLoader):
@@ -32,7 +36,19 @@ def read_yaml(path: Path) -> yaml.Node:
         raise ValueError(f"it is not UTF-8 text: byte {error.position}: {error.reason}") from None
     if root is None:
         raise ValueError("it is empty")
+    _refuse_no_break_spaces(content)
     return root
+
+
+def _refuse_no_break_spaces(content: bytes) -> None:
+    """Text copied from web pages has them. As indentation or after a colon they hide a key."""
+    token: Any
+    for token in yaml.scan(content, _Loader):
+        if getattr(token, "plain", False) and _HIDES_A_KEY.search(token.value):
+            raise ValueError(
+                f"line {token.start_mark.line + 1} holds a no-break space, which YAML does not "
+                "take for a space"
+            )
 
 
 def _describe_syntax_error(error: yaml.MarkedYAMLError, content: bytes) -> str:

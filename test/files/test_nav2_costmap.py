@@ -36,7 +36,7 @@ def costmap(body=BODY, namespace=""):
 @pytest.fixture
 def read(tmp_path):
     def read(text, *arguments, **options):
-        (tmp_path / "nav2.yaml").write_text(OTHER_NODES + text)
+        (tmp_path / "nav2.yaml").write_text(OTHER_NODES + text, "utf-8")
         return read_parameters(tmp_path / "nav2.yaml", *arguments, **options)
 
     return read
@@ -163,6 +163,11 @@ def test_a_costmap_without_a_namespace_serves_every_robot_as_in_nav2s_launch_fil
 def test_a_value_that_cannot_be_read_is_refused_with_the_cause(read, body, cause):
     with pytest.raises(ValueError, match=rf"nav2\.yaml: global_costmap: .*{cause}"):
         read(costmap(body))
+
+
+def test_a_no_break_space_does_not_hide_a_value(read):
+    with pytest.raises(ValueError, match="no-break space"):
+        read(costmap(BODY.replace("radius: 0.3", "radius:\xa00.3")))
 
 
 def test_an_override_gets_past_a_placeholder(read):

@@ -67,6 +67,10 @@ def test_a_node_that_only_looks_like_the_planner_is_another_node(read):
     assert read(section("/**") + section("theta_star_planner", "{weight: 3}")) == VALUES
 
 
+def test_a_no_break_space_in_a_comment_or_in_quotes_does_no_harm(read):
+    assert read("# 5\xa0cm\n" + section("amcl", "{name: 'a:\xa0b'}") + section()) == VALUES
+
+
 def test_a_renamed_node(read):
     assert read(section("global_planner"), "global_planner") == VALUES
 
@@ -92,11 +96,37 @@ def test_a_renamed_node(read):
         (section(body="{weight: 0.5}"), "weight must be from 1"),
         (section(body="{smooth: maybe}"), "smooth must be true or false"),
         ("a: &a {b: *a}", "alias"),
+        (section(body="\n    weight:\xa02"), "line 3 holds a no-break space"),
+        (section(body="\n\xa0\xa0\xa0\xa0weight: 2"), "line 3 holds a no-break space"),
     ],
 )
 def test_a_fault_names_the_file_and_the_cause(read, text, cause):
     with pytest.raises(ValueError, match=f"my params.yml: .*{cause}"):
         read(text)
+
+
+@pytest.mark.parametrize(
+    ("weights", "expected"),
+    [
+        ({"astar_planner": 2}, 2),
+        ({"/r1/astar_planner": 2}, 2),
+        ({"/r1/astar_planner": 2, "/r2/astar_planner": 3}, 3),
+        ({"/**/astar_planner": 2, "/r1/astar_planner": 3}, 2),
+        ({"/**/astar_planner": 2, "astar_planner": 3}, 3),
+        ({"/r1/**": 2, "/r2/**": 3}, 3),
+    ],
+)
+def test_which_section_a_launched_node_in_r2_gets(tmp_path, weights, expected):
+    file = tmp_path / "robots.yaml"
+    file.write_text("".join(section(name, f"{{weight: {w}}}") for name, w in weights.items()))
+    assert read_node_parameters(file, "/r2", {}) == {"weight": expected}
+
+
+def test_a_launched_node_that_is_none_of_the_files_robots_is_refused(tmp_path):
+    file = tmp_path / "robots.yaml"
+    file.write_text(section("/r1/astar_planner") + section("/r2/astar_planner", "{weight: 3}"))
+    with pytest.raises(ValueError, match="differ for /r1/astar_planner, /r2/astar_planner"):
+        read_node_parameters(file, "r3", {})
 
 
 def test_a_launched_node_also_gets_ross_own_parameters(tmp_path):
