@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from astar_planner.cli.arguments import BAD_INPUT, PROGRAM, build_parser
+from astar_planner.cli.argument_parser import BAD_INPUT, PROGRAM, build_parser
 
 # What a shell reports for a program ended by SIGINT or by SIGPIPE.
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
@@ -17,7 +17,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     logging.basicConfig(format="%(message)s")
     try:
         # Imported only now, so that --help does not wait for NumPy and Numba.
-        succeeded = import_module(f"{__name__}.{arguments.command}").run(arguments)
+        succeeded = import_module(f"{__name__}.{arguments.command}_command").run(arguments)
         sys.stdout.flush()
     except ValueError as error:
         print(f"{PROGRAM}: error: {error}", file=sys.stderr)
@@ -28,7 +28,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return _INTERRUPTED
     except BrokenPipeError:
-        # Python flushes once more as it exits, and would complain again.
+        # Python flushes standard output once more as it exits, which would print another error.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return _PIPE_CLOSED
     return 0 if succeeded else 1

@@ -43,7 +43,7 @@ def load_map(path: FileName) -> Grid:
     return grid
 
 
-def image_of(path: FileName) -> Path | None:
+def image_path(path: FileName) -> Path | None:
     """Return the image that a map's YAML file names, or None for a Moving AI map."""
     with naming_errors(path) as file:
         return None if _is_moving_ai(file) else file.parent / str(_read_keys(file)["image"])

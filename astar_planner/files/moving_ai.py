@@ -1,4 +1,4 @@
-"""Sturtevant's Moving AI benchmarks: `.map` grids, and `.scen` queries with their lengths."""
+"""Read the files of Sturtevant's Moving AI benchmarks: `.map` grids and `.scen` queries."""
 
 import re
 from collections.abc import Iterator
@@ -129,7 +129,7 @@ def _query(number: int, numbers: list[int], length: float, grid: Grid) -> Query:
 
 
 def _find_map(scenario: Path, name: str) -> Path:
-    """Published files name folders that a download lacks, so also look beside the scenario."""
+    """Return the map's path. Published scenarios often name a missing folder, so try their own."""
     written = PureWindowsPath(name)  # Takes either slash.
     in_folder = scenario.parent / written.as_posix()
     return in_folder if in_folder.is_file() else scenario.parent / written.name

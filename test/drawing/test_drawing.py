@@ -5,9 +5,9 @@ import pytest
 from PIL import ImageColor
 
 from astar_planner import Grid
-from astar_planner.drawing import Scene, draw, side_by_side
-from astar_planner.drawing import scene as look
-from astar_planner.drawing.view import View
+from astar_planner.drawing import Scene, draw, side_by_side, styles
+from astar_planner.drawing.map_painter import legend_styles, paint
+from astar_planner.drawing.viewport import Viewport
 
 
 def count(picture, style):
@@ -20,19 +20,19 @@ def test_cells_are_drawn_where_they_lie_in_the_world(yaw, size):
     data = np.zeros((60, 100), np.int8)
     data[5:25, 70:90], data[35:55, 10:30] = 100, -1
     grid = Grid(data, 0.1, (-3, 8, yaw))
-    view = View(grid, size)
-    picture = look.paint(Scene(grid), view)
+    view = Viewport(grid, size)
+    picture = paint(Scene(grid), view)
     for cell, style in [
-        ((15, 80), look.OBSTACLE),
-        ((45, 20), look.UNMAPPED),
-        ((15, 20), look.FLOOR),
+        ((15, 80), styles.OBSTACLE),
+        ((45, 20), styles.UNKNOWN_SPACE),
+        ((15, 20), styles.FREE_SPACE),
     ]:
         (pixel,) = view.pixels([grid.to_world(*cell)])
         assert picture.getpixel(pixel) == ImageColor.getrgb(style.colour)
 
 
 def test_x_is_to_the_right_and_y_is_up():
-    view = View(Grid(np.zeros((10, 20)), 1.0, (5, 5, 0)), 200)
+    view = Viewport(Grid(np.zeros((10, 20)), 1.0, (5, 5, 0)), 200)
     assert view.pixels([(5, 5), (25, 15)]) == [(0, 100), (200, 0)]
 
 
@@ -41,8 +41,8 @@ def test_a_thin_wall_survives_on_a_large_map(col):
     data = np.zeros((300, 2100), np.int8)
     data[:, col] = 100
     grid = Grid(data)
-    view = View(grid, 200)
-    assert count(look.paint(Scene(grid), view), look.OBSTACLE) >= view.size[1] - 1
+    view = Viewport(grid, 200)
+    assert count(paint(Scene(grid), view), styles.OBSTACLE) >= view.size[1] - 1
 
 
 def test_every_part_shows_on_the_map_and_in_the_legend():
@@ -59,17 +59,17 @@ def test_every_part_shows_on_the_map_and_in_the_legend():
         **dict.fromkeys(["path", "old_path", "trail"], ((0.5, 2), (3.5, 2))),
         **dict.fromkeys(["start", "goal", "robot"], (2, 3, 1)),
     }
-    bare, view = Scene(grid), View(grid, 200)
+    bare, view = Scene(grid), Viewport(grid, 200)
     for name, part in parts.items():
         scene = Scene(grid, **{name: part})
-        assert look.paint(scene, view).tobytes() != look.paint(bare, view).tobytes(), name
-        assert len(look.styles(scene)) > len(look.styles(bare)), name
+        assert paint(scene, view).tobytes() != paint(bare, view).tobytes(), name
+        assert len(legend_styles(scene)) > len(legend_styles(bare)), name
 
 
 def test_the_robot_is_drawn_to_scale():
     grid = Grid(np.zeros((40, 40)), 0.1)
-    picture = look.paint(Scene(grid, robot=(2, 2), robot_radius=1), View(grid, 400))
-    assert count(picture, look.ROBOT) == pytest.approx(pi * 100**2, rel=0.05)
+    picture = paint(Scene(grid, robot=(2, 2), robot_radius=1), Viewport(grid, 400))
+    assert count(picture, styles.ROBOT) == pytest.approx(pi * 100**2, rel=0.05)
 
 
 def test_frames_of_a_film_have_one_size():

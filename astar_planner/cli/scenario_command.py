@@ -1,11 +1,11 @@
-"""`astar-planner scenario`: a Moving AI file against its published lengths."""
+"""`astar-planner scenario`: check paths against the lengths in a Moving AI scenario."""
 
 from argparse import Namespace
 
 import numpy as np
 from tqdm import tqdm
 
-from astar_planner.cli.inputs import assignments
+from astar_planner.cli.plan_request import settings_from_set
 from astar_planner.core.plan import Plan, Status
 from astar_planner.files.moving_ai import SCENARIO_SETTINGS, Query, load_scenario
 from astar_planner.planner import Planner
@@ -14,9 +14,9 @@ _MISMATCHES_SHOWN = 10
 
 
 def run(arguments: Namespace) -> bool:
-    # Only the grid path is judged, so spend no time on poses.
+    # Only the grid path's length is compared, so smoothing and dense poses would waste time.
     settings = SCENARIO_SETTINGS.updated(
-        {"smooth": False, "pose_spacing": 1} | assignments(arguments)
+        {"smooth": False, "pose_spacing": 1} | settings_from_set(arguments)
     )
     scenario = load_scenario(arguments.file)
     planner = Planner(settings)

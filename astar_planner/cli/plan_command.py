@@ -1,4 +1,4 @@
-"""`astar-planner plan`: one query, as text or as JSON."""
+"""`astar-planner plan`: plan one path, and print the result as text or as JSON."""
 
 import json
 from argparse import Namespace
@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from astar_planner.cli.inputs import read_request
-from astar_planner.cli.pictures import save, scene_of
+from astar_planner.cli.picture_option import save, scene_of
+from astar_planner.cli.plan_request import read_request
 from astar_planner.core.plan import Plan, Status
 from astar_planner.planner import Planner
 
@@ -26,8 +26,8 @@ def run(arguments: Namespace) -> bool:
     return plan.status is Status.OK
 
 
-def figures(plan: Plan) -> dict[str, str]:
-    """Return a plan's numbers as people read them."""
+def statistics(plan: Plan) -> dict[str, str]:
+    """Return a plan's status and numbers, formatted for printing."""
     found = plan.status is Status.OK
     return {
         "status": plan.status.name,
@@ -40,7 +40,7 @@ def figures(plan: Plan) -> dict[str, str]:
 
 
 def _as_text(plan: Plan, unfinished: bool) -> str:
-    lines = [f"{name:<12}{value}" for name, value in figures(plan).items()]
+    lines = [f"{name:<12}{value}" for name, value in statistics(plan).items()]
     lines.append(plan.message)
     if unfinished:
         lines.append("The deadline cut the search short; --set deadline=0 lets it finish.")
@@ -48,11 +48,11 @@ def _as_text(plan: Plan, unfinished: bool) -> str:
 
 
 def _as_json(plan: Plan) -> str:
-    values = {field.name: _plain(getattr(plan, field.name)) for field in fields(plan)}
+    values = {field.name: _json_value(getattr(plan, field.name)) for field in fields(plan)}
     return json.dumps(values, allow_nan=False)
 
 
-def _plain(value: Any) -> Any:
+def _json_value(value: Any) -> Any:
     if isinstance(value, Status):
         return value.name
     if isinstance(value, float) and isinf(value):

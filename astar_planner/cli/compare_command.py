@@ -1,29 +1,29 @@
-"""`astar-planner compare`: every search on one query."""
+"""`astar-planner compare`: run every search algorithm on one query, and print a table."""
 
 from argparse import Namespace
 
-from astar_planner.cli.inputs import read_request
-from astar_planner.cli.pictures import save, scene_of
-from astar_planner.cli.plan import figures
+from astar_planner.cli.picture_option import save, scene_of
+from astar_planner.cli.plan_command import statistics
+from astar_planner.cli.plan_request import read_request
 from astar_planner.core.plan import Status
 from astar_planner.core.settings import Settings
 from astar_planner.planner import Planner
 
-_USUAL_WEIGHT = 2.0
+_DEFAULT_WEIGHT = 2.0
 
 
 def run(arguments: Namespace) -> bool:
-    # Under a deadline a slow search raises its weight, and its row would show another search.
+    # To meet a deadline a slow search raises its weight, which would falsify the comparison.
     request = read_request(arguments, deadline=0)
     rows, scenes, found = [], [], False
     for name, settings in _searches(request.settings).items():
-        planner = Planner(settings)  # A new one, so that no search profits from another's work.
+        planner = Planner(settings)  # A new planner, so that no search reuses another's work.
         planner.set_map(request.grid)
         if settings.heuristic == "landmarks":
             planner.prepare()
         plan = planner.plan(request.start, request.goal)
         found |= plan.status is Status.OK
-        rows.append({"search": name, **figures(plan)})
+        rows.append({"search": name, **statistics(plan)})
         if request.picture:
             scenes.append(scene_of(request, planner, plan, name))
     if request.picture:
@@ -37,7 +37,7 @@ def run(arguments: Namespace) -> bool:
 def _searches(given: Settings) -> dict[str, Settings]:
     heuristic = "auto" if given.heuristic == "landmarks" else given.heuristic
     astar = given.updated({"algorithm": "astar", "heuristic": heuristic, "weight": 1})
-    weight = given.weight if given.weight > 1 else _USUAL_WEIGHT
+    weight = given.weight if given.weight > 1 else _DEFAULT_WEIGHT
     searches = {
         "Dijkstra": astar.updated({"algorithm": "dijkstra"}),
         "A*": astar,
@@ -51,7 +51,7 @@ def _searches(given: Settings) -> dict[str, Settings]:
 
 
 def _table(rows: list[dict[str, str]]) -> str:
-    """Return aligned columns under their names: the first to the left, numbers to the right."""
+    """Return a table with a header. The first column is aligned left, and the others right."""
     lines = [list(rows[0]), *(list(row.values()) for row in rows)]
     first, *widths = (max(map(len, column)) for column in zip(*lines, strict=True))
     return "\n".join(

@@ -1,4 +1,4 @@
-"""The command line's grammar and help. It imports nothing slow."""
+"""The command line's options and help. This module imports neither NumPy nor Numba."""
 
 import re
 from argparse import ArgumentParser, RawDescriptionHelpFormatter
@@ -26,7 +26,7 @@ _EXAMPLES = {
 class _Parser(ArgumentParser):
     def __init__(self, **options: Any) -> None:
         super().__init__(formatter_class=RawDescriptionHelpFormatter, **options)
-        # argparse would take -1e-3 and -5. for options.
+        # By default argparse mistakes negative numbers such as -1e-3 and -5. for options.
         self._negative_number_matcher = re.compile(r"-(\.?\d|inf|nan)", re.IGNORECASE)
 
     def error(self, message: str) -> NoReturn:
@@ -64,9 +64,11 @@ def build_parser() -> ArgumentParser:
     plan = command("plan", "plan one path", query)
     _add_query(plan)
     plan.add_argument("--json", action="store_true", help="print the whole plan as one object")
-    _add_query(command("compare", "run every search on one query", query))
+    _add_query(command("compare", "run every search algorithm on one query", query))
     scenario = command("scenario", "check a Moving AI scenario's published lengths", "FILE.scen")
-    scenario.add_argument("file", metavar="FILE.scen", help="its map lies beside it")
+    scenario.add_argument(
+        "file", metavar="FILE.scen", help="the scenario; its map is in the same folder"
+    )
     return parser
 
 
@@ -81,8 +83,12 @@ def _add_query(parser: ArgumentParser) -> None:
             metavar=("X Y", "YAW"),
             help=f"the {end} in the map's frame, in metres and radians",
         )
-    parser.add_argument("--params", metavar="FILE", help="the node's parameter file; --set wins")
-    parser.add_argument("--node", metavar="NAME", help="whose section of it: /r1/astar_planner")
+    parser.add_argument(
+        "--params", metavar="FILE", help="the node's parameter file, or Nav2's; --set overrides it"
+    )
+    parser.add_argument(
+        "--node", metavar="NAME", help="the node whose section to read, e.g. /r1/astar_planner"
+    )
     parser.add_argument("--picture", metavar="FILE", help="draw the result, e.g. in plan.png")
 
 

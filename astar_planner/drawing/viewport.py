@@ -1,4 +1,4 @@
-"""Where the world lies in a picture: x to the right and y up, whatever the map's yaw."""
+"""Convert world coordinates to pixels, with x to the right and y up whatever the map's yaw."""
 
 from math import ceil, cos, sin
 
@@ -14,7 +14,7 @@ Pixel = tuple[float, float]
 _FAR_PIXELS = 1e5
 
 
-class View:
+class Viewport:
     """The smallest upright rectangle round `grid`, with `size` pixels on its longer side."""
 
     def __init__(self, grid: Grid, size: int) -> None:
@@ -30,7 +30,7 @@ class View:
         )
 
     def pixels(self, points: ArrayLike) -> list[Pixel]:
-        """Return the pixel of each (x, y, ...) in `points`, but no pixel twice in a row."""
+        """Return the pixel of each (x, y, ...) in `points`, without consecutive repeats."""
         world = np.asarray(points, float)
         if world.size == 0:
             return []
@@ -43,7 +43,7 @@ class View:
         """Return `opacity`, which has a value for each cell of `grid`, as a mask of pixels."""
         yaw = grid.origin[2]
         cells_per_pixel = 1 / (self.pixels_per_metre * grid.resolution)
-        # Where many cells share a pixel the strongest wins, so that no thin wall vanishes.
+        # A pixel that covers several cells takes the most opaque, so that no thin wall vanishes.
         block = ceil(cells_per_pixel * (abs(cos(yaw)) + abs(sin(yaw))) - 1e-9)
         if block > 1:
             opacity = _block_maximum(_block_maximum(opacity, block).T, block).T

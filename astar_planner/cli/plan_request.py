@@ -1,4 +1,4 @@
-"""From arguments to checked inputs. Refusals come here, before the kernels are loaded."""
+"""Read and check the inputs of `plan` and `compare`, before the kernels are loaded."""
 
 from argparse import Namespace
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from typing import Any
 
 from astar_planner.core.settings import Settings
 from astar_planner.files.errors import naming_errors
-from astar_planner.files.map_server import image_of, load_map
+from astar_planner.files.map_server import image_path, load_map
 from astar_planner.files.parameter_file import read_parameters, typed_value
 from astar_planner.maps.grid import Grid, checked_pose
 
@@ -15,8 +15,8 @@ _PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".pdf")
 
 
 @dataclass(frozen=True)
-class Request:
-    """What `plan` and `compare` are asked."""
+class PlanRequest:
+    """The map, endpoints, settings and picture file that the arguments name."""
 
     grid: Grid
     start: list[float]
@@ -25,23 +25,23 @@ class Request:
     picture: Path | None
 
 
-def read_request(arguments: Namespace, **overrides: Any) -> Request:
+def read_request(arguments: Namespace, **overrides: Any) -> PlanRequest:
     """Settings come from `--params`, then `overrides`, then `--set`; the last one wins."""
     checked_pose(arguments.start, "--start")
     checked_pose(arguments.goal, "--goal")
     if arguments.params is None and arguments.node is not None:
         raise ValueError("--node chooses a section of --params, which is missing")
-    values = overrides | assignments(arguments)
+    values = overrides | settings_from_set(arguments)
     if arguments.params is not None:
         values = read_parameters(arguments.params, arguments.node, values)
     # No robot is waiting here, so there is no deadline unless one is asked for.
     settings = Settings(deadline=0).updated(values)
     grid = load_map(arguments.map)
-    picture = None if arguments.picture is None else _picture(arguments.picture, arguments.map)
-    return Request(grid, arguments.start, arguments.goal, settings, picture)
+    picture = None if arguments.picture is None else _picture_path(arguments.picture, arguments.map)
+    return PlanRequest(grid, arguments.start, arguments.goal, settings, picture)
 
 
-def assignments(arguments: Namespace) -> dict[str, Any]:
+def settings_from_set(arguments: Namespace) -> dict[str, Any]:
     """Return the values of `--set`. ROS's NAME:=VALUE is understood too."""
     values: dict[str, Any] = {}
     for assignment in arguments.set:
@@ -53,8 +53,8 @@ def assignments(arguments: Namespace) -> dict[str, Any]:
     return values
 
 
-def _picture(name: str, map_name: str) -> Path:
-    image = image_of(map_name)
+def _picture_path(name: str, map_name: str) -> Path:
+    image = image_path(map_name)
     with naming_errors(name) as path:
         if path.suffix.lower() not in _PICTURE_SUFFIXES:
             raise ValueError(f"a picture's name must end in {', '.join(_PICTURE_SUFFIXES)}")

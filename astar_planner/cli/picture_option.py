@@ -1,16 +1,16 @@
-"""`--picture`: a search as a scene, and scenes as a file."""
+"""`--picture`: draw the result of a search and save it."""
 
 from pathlib import Path
 
-from astar_planner.cli.inputs import Request
+from astar_planner.cli.plan_request import PlanRequest
 from astar_planner.core.plan import Plan, Status
 from astar_planner.drawing import Scene, side_by_side
 from astar_planner.files.errors import naming_errors
 from astar_planner.planner import Planner
 
 
-def scene_of(request: Request, planner: Planner, plan: Plan, title: str) -> Scene:
-    """Return what `planner` did for `plan`, which must be its latest."""
+def scene_of(request: PlanRequest, planner: Planner, plan: Plan, title: str) -> Scene:
+    """Return a scene of `plan` and the explored cells. It must be the planner's latest plan."""
     outcome = f"cost {plan.cost:.2f}" if plan.status is Status.OK else plan.status.name
     return Scene(
         request.grid,

@@ -1,0 +1,114 @@
+"""Paint a scene's map, costs, paths and markers into an image."""
+
+from collections.abc import Iterator
+from math import cos, sin
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from PIL import Image, ImageDraw
+
+from astar_planner.core.settings import Settings
+from astar_planner.drawing.scene import Scene
+from astar_planner.drawing.styles import (
+    BACKGROUND,
+    COST,
+    EXPLORED,
+    FREE_SPACE,
+    GOAL,
+    HIDDEN,
+    INSCRIBED,
+    OBSTACLE,
+    OLD_PATH,
+    PATH,
+    ROBOT,
+    START,
+    SUPERSAMPLING,
+    TRAIL,
+    UNKNOWN_SPACE,
+    Style,
+)
+from astar_planner.drawing.viewport import Pixel, Viewport
+from astar_planner.maps.grid import OCCUPIED, UNKNOWN, Grid
+
+# In a published Nav2 costmap, this value marks a cell within the robot's radius of an obstacle.
+_INSCRIBED_VALUE = 99
+
+
+def legend_styles(scene: Scene) -> list[Style]:
+    """Return the legend's entries.
+
+    They depend on which parts the scene has and not on their contents, so that all frames of an
+    animation get the same legend.
+    """
+    parts = [
+        (OBSTACLE, scene.grid),
+        (UNKNOWN_SPACE, scene.grid),
+        (HIDDEN, scene.hidden),
+        (INSCRIBED, scene.costs),
+        (COST, scene.costs),
+        (EXPLORED, scene.explored),
+        *_lines(scene),
+        (START, scene.start),
+        (GOAL, scene.goal),
+        (ROBOT, scene.robot),
+    ]
+    return [style for style, part in parts if part is not None]
+
+
+def paint(scene: Scene, view: Viewport) -> Image.Image:
+    """Return the scene's map with its paths and markers, without axes or a legend."""
+    image = Image.new("RGB", view.size, BACKGROUND)
+    for style, grid, opacity in _areas(scene):
+        image.paste(style.colour, mask=view.mask(grid, opacity))
+    pen = ImageDraw.Draw(image)
+    for style, points in _lines(scene):
+        if points is not None and (pixels := view.pixels(points)):
+            pen.line(pixels, style.colour, round(2.5 * SUPERSAMPLING), joint="curve")
+    dot = 6.0 * SUPERSAMPLING
+    body = max(scene.robot_radius * view.pixels_per_metre, dot / 2)
+    markers = [(START, scene.start, dot), (GOAL, scene.goal, dot), (ROBOT, scene.robot, body)]
+    for style, pose, radius in markers:
+        if pose is not None:
+            _marker(pen, view.pixels([pose])[0], radius, style, pose[2] if len(pose) > 2 else None)
+    return image
+
+
+def _lines(scene: Scene) -> list[tuple[Style, ArrayLike | None]]:
+    return [(OLD_PATH, scene.old_path), (TRAIL, scene.trail), (PATH, scene.path)]
+
+
+def _areas(scene: Scene) -> Iterator[tuple[Style, Grid, NDArray[np.uint8]]]:
+    """Yield the layers from the bottom up, each with an opacity for every cell."""
+
+    def layer(
+        style: Style, grid: Grid, where: NDArray[np.bool_]
+    ) -> tuple[Style, Grid, NDArray[np.uint8]]:
+        return style, grid, where.view(np.uint8) * np.uint8(style.opacity)
+
+    grid, costs = scene.grid, scene.costs
+    yield layer(FREE_SPACE, grid, np.ones(grid.data.shape, bool))
+    yield layer(UNKNOWN_SPACE, grid, grid.data == UNKNOWN)
+    if costs is not None:
+        fade = np.linspace(0, COST.opacity, OCCUPIED + 1).astype(np.uint8)
+        yield COST, costs, fade[costs.data.clip(0).astype(np.uint8)]
+        yield layer(INSCRIBED, costs, costs.data == _INSCRIBED_VALUE)
+    if scene.explored is not None:
+        yield layer(EXPLORED, scene.explored, scene.explored.data > 0)
+    if scene.hidden is not None:
+        yield layer(HIDDEN, scene.hidden, scene.hidden.data >= Settings.occupied_threshold)
+    if costs is not None:  # The costs also reflect occupied_threshold and the keepout zones.
+        yield layer(OBSTACLE, costs, costs.data == OCCUPIED)
+    else:
+        yield layer(OBSTACLE, grid, grid.data >= Settings.occupied_threshold)
+
+
+def _marker(
+    pen: ImageDraw.ImageDraw, centre: Pixel, radius: float, style: Style, yaw: float | None
+) -> None:
+    """Draw a disc, with a line from its centre in the direction of `yaw`."""
+    x, y = centre
+    box = (x - radius, y - radius, x + radius, y + radius)
+    pen.ellipse(box, style.colour, FREE_SPACE.colour, SUPERSAMPLING)
+    if yaw is not None:
+        tip = (x + radius * cos(yaw), y - radius * sin(yaw))
+        pen.line([centre, tip], FREE_SPACE.colour, round(1.5 * SUPERSAMPLING))
