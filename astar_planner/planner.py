@@ -24,11 +24,9 @@ from astar_planner.maps.keepout_layer import KeepoutLayer
 from astar_planner.maps.layers import Layer
 from astar_planner.maps.line_cost import polyline_cost
 from astar_planner.maps.weight_grid import Box
-from astar_planner.spaces.grid.aims import uses_landmarks
 from astar_planner.spaces.grid.disc_robot import DiscRobot
 from astar_planner.spaces.grid.grid_planner import GridPlanner
 from astar_planner.spaces.grid.precomputed import Precomputed
-from astar_planner.spaces.grid.tree import reached_cells
 from astar_planner.spaces.robot_model import RobotModel
 
 Kind = TypeVar("Kind")
@@ -51,7 +49,7 @@ class Planner:
         self._searches: dict[str, GridPlanner] = {}
         self.unfinished = False
         """Whether the last `plan` was cut short, so that calling it again would improve on it."""
-        load_once(_warm_up)
+        _load_kernels(self._settings)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy gets the settings, the map and its layers, and works out the rest for itself."""
@@ -78,7 +76,7 @@ class Planner:
 
     def configure(self, settings: Settings) -> None:
         """Change the settings. Whatever they do not touch is kept."""
-        _checked(settings, Settings)
+        _load_kernels(_checked(settings, Settings))
 
         def changes(*names: str) -> bool:
             return any(getattr(settings, name) != getattr(self._settings, name) for name in names)
@@ -121,10 +119,8 @@ class Planner:
             return True
         deadline = Deadline(0.0, stop)
         try:
-            self._precomputed.find_regions(deadline)
-            if uses_landmarks(self._settings):
-                self._precomputed.build_landmarks(deadline)
-            self._search(_ACTIVE).search.claim_memory(deadline)
+            self._precomputed.prepare(self._settings, deadline)
+            self._search(_ACTIVE).search.tree.claim_memory(deadline)
         except NoPlan:
             return False
         return True
@@ -181,7 +177,7 @@ class Planner:
     def explored_grid(self) -> Grid:
         """Return a grid that is 100 where the tree of `plan` has reached, and 0 elsewhere."""
         grid, weights = self._map.grid, self._map.weights
-        reached = weights.unpadded(reached_cells(self._search(_ACTIVE).search.tree))
+        reached = weights.unpadded(self._search(_ACTIVE).search.tree.reached())
         return Grid(reached.view(np.int8) * np.int8(OCCUPIED), grid.resolution, grid.origin)
 
     def _plan(
@@ -238,9 +234,9 @@ class Planner:
 
     def _note(self, boxes: list[Box]) -> bool:
         if boxes:
-            self._precomputed.note(boxes)
+            tile_boxes = self._precomputed.note(boxes)
             for search in self._searches.values():
-                search.search.note(boxes)
+                search.search.note(boxes, tile_boxes)
         return bool(boxes)
 
     def _points(self, poses: ArrayLike) -> NDArray[np.float64]:
@@ -253,16 +249,32 @@ def _checked(value: Any, kind: type[Kind]) -> Kind:
     return value
 
 
+def _load_kernels(settings: Settings) -> None:
+    """Load the kernels that these settings need, so that compiling never eats a deadline."""
+    load_once(_warm_up)
+    if settings.algorithm == "jps":
+        load_once(_warm_up_jps)
+
+
 def _warm_up() -> None:
-    """Run every kernel once on a tiny map, so that compiling never eats a deadline."""
+    """Run each kernel once, on a tiny map."""
     data = np.zeros((12, 12), np.int8)
     data[5:, 6] = OCCUPIED
     planner = Planner(Settings(robot_radius=0.6, deadline=0.0, goal_tolerance=3.0))
     planner.set_map(Grid(data, 1.0))
     planner.set_keepout(Grid(data, 1.0))
-    planner.prepare()
-    for changes in ({}, {"smooth": False}, {"algorithm": "jps"}):
-        planner.configure(planner.settings.updated(changes))
+    for value, heuristic in enumerate(("hierarchical", "landmarks")):
+        planner.configure(planner.settings.updated({"heuristic": heuristic, "smooth": not value}))
+        planner.prepare()
+        planner.plan((5.5, 10.5), (9.5, 10.5))
+        planner.patch_map(3, 3, [[40 + value]])
         poses = planner.plan((5.5, 10.5), (9.5, 10.5)).poses
-        planner.patch_map(0, 0, [[2 + len(changes)]])
     planner.path_cost(poses)
+    planner.plan((1.5, 1.5), (9.5, 1.5), stop=lambda: True)
+    planner.plan((1.5, 2.5), (9.5, 1.5))
+
+
+def _warm_up_jps() -> None:
+    planner = Planner(Settings(algorithm="jps", deadline=0.0))
+    planner.set_map(Grid(np.zeros((2, 2), np.int8), 1.0))
+    planner.plan((0.5, 0.5), (1.5, 1.5))

@@ -9,7 +9,8 @@ from astar_planner.core.plan import NoPlan, Status
 Stop = Callable[[], bool]
 
 _SLICE_SECONDS = 3e-4
-_LEAST_BUDGET, _FIRST_BUDGET, _MOST_BUDGET = 64, 1024, 16384
+_SECONDS_PER_STEP = 5e-8
+_LEAST_BUDGET, _LEAST_FIRST_BUDGET, _MOST_BUDGET = 64, 1024, 8192
 
 
 class Deadline:
@@ -39,7 +40,7 @@ class Deadline:
             raise NoPlan(Status.CANCELLED, f"Cancelled after {self.elapsed() * 1e3:.1f} ms.")
         before, self._now = self._now, perf_counter()
         if not self._budget:
-            self._budget = _FIRST_BUDGET
+            self._budget = max(int(self._slice_seconds / _SECONDS_PER_STEP), _LEAST_FIRST_BUDGET)
         elif self._now - self._began >= self._search_seconds:
             raise NoPlan(
                 Status.TIMEOUT,

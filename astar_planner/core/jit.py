@@ -1,13 +1,17 @@
 """The one set of compiler options. Set NUMBA_DISABLE_JIT=1 to run kernels as plain Python."""
 
+import inspect
 from collections.abc import Callable
-from functools import wraps
+from functools import cache, wraps
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.extending import overload_method
+from numpy.typing import NDArray
 
-from astar_planner.core.kernel_cache import cache_folder
+from astar_planner.core.kernel_cache import cache_folder, is_warming_up
+from astar_planner.core.type_guard import guarded
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -28,12 +32,16 @@ unsigned = np.uint64
 # Widens an element of a narrow array, so that sums of it cannot wrap.
 signed = cast(Callable[[Any], int], np.int64)
 
+missed_by_warm_up: list[str] = []
+"""The kernels that had to be loaded in the middle of other work. The tests insist on none."""
+_method_names: set[str] = set()
+
 
 def kernel(function: Function) -> Function:
-    """Compile a function that Python calls, for the types of its first call, and keep it on disk.
+    """Compile a function that Python calls, and keep it on disk.
 
-    Later calls go straight to that code, as looking up the arguments' types takes longer than most
-    kernels run. With NUMBA_BOUNDSCHECK=1 they are looked up, and any other type is an error.
+    Each new set of argument types is compiled when it first comes. That takes seconds, so a
+    warm-up must make those first calls.
     """
     if _config.DISABLE_JIT:
         return function
@@ -46,10 +54,12 @@ def kernel(function: Function) -> Function:
 
     def first_call(*arguments: Any) -> Any:
         nonlocal target
-        compiled = dispatcher.compile(tuple(map(numba.typeof, arguments)))
-        dispatcher.disable_compile()
-        target = dispatcher if _config.BOUNDSCHECK else compiled
-        return target(*arguments)
+        types = tuple(map(numba.typeof, arguments))
+        if types not in dispatcher.overloads and not is_warming_up():
+            missed_by_warm_up.append(f"{function.__name__}{types}")
+        compiled = dispatcher.compile(types)
+        target = guarded(compiled, arguments, otherwise=target)
+        return compiled(*arguments)
 
     target = first_call
     return cast(Function, wraps(function)(lambda *arguments: target(*arguments)))
@@ -65,6 +75,33 @@ def inlined(function: Function) -> Function:
     return cast(Function, numba.njit(forceinline=True, **_OPTIONS, **_NOT_FOR_PYTHON)(function))
 
 
-def record(*names: str) -> Any:
-    """Return named integers, all 0, that kernels and Python can both change."""
-    return np.zeros(1, np.dtype([(name, np.int64) for name in names], align=True))[0]
+def method(function: Function) -> Function:
+    """Let kernels call this method of a NamedTuple. It is compiled into each of its callers.
+
+    This is how one search loop serves several spaces, at no cost when it runs.
+    """
+    name = function.__name__
+    if name not in _method_names:
+        _method_names.add(name)
+        options = {"forceinline": True, "_nrt": False, "error_model": "numpy"}
+
+        def choose(owner: Any, *_: Any) -> Any:
+            return getattr(owner.instance_class, name, None)
+
+        cast(Any, choose).__signature__ = inspect.signature(function)
+        register: Any = overload_method
+        register(numba.types.BaseNamedTuple, name, jit_options=options, strict=False)(choose)
+    return function
+
+
+def record(*names: str) -> NDArray[Any]:
+    """Return named integers, all 0, that kernels and Python can both change: `state[0]["name"]`.
+
+    They are the one element of an array, as Numba takes that in far sooner than a bare record.
+    """
+    return np.zeros(1, _record_type(names))
+
+
+@cache
+def _record_type(names: tuple[str, ...]) -> np.dtype[Any]:
+    return np.dtype([(name, np.int64) for name in names], align=True)

@@ -70,6 +70,10 @@ def load_once(warm_up: Callable[[], None]) -> None:
         _loaded.add(warm_up)
 
 
+def is_warming_up() -> bool:
+    return bool(_running)
+
+
 @contextmanager
 def _checked_cache() -> Iterator[None]:
     """Hold the cache against other processes, with only undamaged kernels left in it."""

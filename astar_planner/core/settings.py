@@ -30,7 +30,15 @@ class SearchSettings:
     heuristic: str = _setting(
         "auto",
         "The estimate of the cost to go; auto is the tightest admissible one at hand.",
-        choices=("auto", "octile", "euclidean", "manhattan", "chebyshev", "landmarks"),
+        choices=(
+            "auto",
+            "octile",
+            "euclidean",
+            "manhattan",
+            "chebyshev",
+            "landmarks",
+            "hierarchical",
+        ),
     )
     weight: float = _setting(
         1.0, "f = g + weight x h. 1 is optimal; more is faster.", range=(1.0, 1000.0)

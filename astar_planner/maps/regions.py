@@ -14,7 +14,7 @@ from astar_planner.core.types import Cell, Point
 from astar_planner.maps.weight_grid import BLOCKED, Box, WeightGrid, span
 
 ANY = -1
-_CELLS_AT_ONCE = 1 << 18
+_CELLS_AT_ONCE, _CELLS_PER_RUN = 1 << 18, 16
 _LEFT, _RIGHT, _PARENT = range(3)
 # The size of a region that leaves the box: nothing is known of where it ends.
 _ENDLESS = (1 << 30) - 1
@@ -29,26 +29,54 @@ class Runs(NamedTuple):
 
 
 class Regions:
-    """The connected regions inside a box, labelled a slice at a time."""
+    """The connected regions inside a box, labelled a slice at a time.
+
+    After a change only the changed rows are read again, so labelling ends on a changing map too.
+    """
 
     def __init__(self, weights: WeightGrid, box: Box) -> None:
-        self._weights = weights
-        firsts = np.zeros(box.bottom - box.top + 1, np.int32)
-        self._runs = Runs(box, firsts, np.empty((4 * len(firsts), 3), np.int32))
-        self._row = box.top
+        self._weights, self._row = weights, box.top
+        self._runs = self._earlier = _no_runs(box)
+        self._is_current = np.zeros(box.bottom - box.top, bool)
+        """For each row, whether `_earlier` has its runs as they are now."""
+        self._changed: NDArray[np.bool_] | None = None
 
     @property
     def complete(self) -> bool:
-        return self._row == self._runs.box.bottom
+        return self._row == self._runs.box.bottom and self._changed is None
+
+    def note(self, boxes: list[Box]) -> None:
+        """Take note that weights changed in `boxes`."""
+        top = self._runs.box.top
+        for box in boxes:
+            rows = slice(box.top - top, box.bottom - top)
+            self._is_current[rows] = False
+            if box.top < self._row:
+                if self._changed is None:
+                    self._changed = np.zeros_like(self._is_current)
+                self._changed[rows] = True
 
     def advance(self) -> None:
+        if self._changed is not None:
+            self._begin_again(self._changed)
         box, _, runs = self._runs
-        end = min(self._row + 1 + _CELLS_AT_ONCE // (box.right - box.left), box.bottom)
-        self._row = _label_rows(self._weights, self._runs, self._row, end)
-        if self._row < end:
+        self._row, is_full = _label_rows(
+            self._weights, self._runs, self._row, self._earlier, self._is_current
+        )
+        if is_full:
             more = np.empty((2 * len(runs) + box.right - box.left, 3), np.int32)
             more[: len(runs)] = runs
             self._runs = self._runs._replace(runs=more)
+        elif self._row == box.bottom:
+            self._earlier, self._is_current[:] = self._runs, False
+
+    def _begin_again(self, changed: NDArray[np.bool_]) -> None:
+        box = self._runs.box
+        is_current = ~changed
+        is_current[self._row - box.top :] = False
+        if is_current.sum() >= self._is_current.sum():
+            self._earlier, self._is_current = self._runs, is_current
+        self._runs, self._row, self._changed = _no_runs(box, len(self._runs.runs)), box.top, None
 
     def finished(self) -> "Regions":
         """Label the whole box now."""
@@ -85,37 +113,57 @@ class Regions:
         return (row, col) if row >= 0 else None
 
 
+def _no_runs(box: Box, room: int = 0) -> Runs:
+    firsts = np.zeros(box.bottom - box.top + 1, np.int32)
+    room = room or 4 * len(firsts) + box.right - box.left
+    return Runs(box, firsts, np.empty((room, 3), np.int32))
+
+
 @kernel
-def _label_rows(weights: WeightGrid, labelled: Runs, top: int, bottom: int) -> int:
-    """Return the first row not labelled: `bottom`, unless the runs need more room."""
+def _label_rows(
+    weights: WeightGrid, labelled: Runs, top: int, earlier: Runs, is_current: NDArray[np.bool_]
+) -> tuple[int, bool]:
+    """Label a slice of rows. Return the first row left, and whether the runs need more room."""
     box, firsts, runs = labelled
-    width = box.right - box.left
-    for row in range(top, bottom):
-        count = begin = signed(firsts[row - box.top])
-        if count + (width + 1) // 2 > len(runs):
-            return row
-        above = signed(firsts[max(row - box.top - 1, 0)])
-        cells = weights.flat[span(weights, row, box.left, box.right)]
-        left = _skip(cells, 0, False)
-        while left < width:
-            right = _skip(cells, left, True)
-            run = Box(row, box.left + left, row + 1, box.left + right)
-            size = _ENDLESS if _leaves(run, box, weights) else right - left
-            runs[count, _LEFT], runs[count, _RIGHT], runs[count, _PARENT] = (
-                run.left,
-                run.right,
-                -size,
-            )
-            while above < begin and runs[above, _LEFT] < run.right:
-                if runs[above, _RIGHT] > run.left:
-                    _join(runs, above, count)
-                if runs[above, _RIGHT] > run.right:
-                    break
-                above += 1
-            count += 1
-            left = _skip(cells, right, False)
-        firsts[row - box.top + 1] = count
-    return bottom
+    width, work = box.right - box.left, 0
+    for row in range(top, box.bottom):
+        i = row - box.top
+        count = begin = signed(firsts[i])
+        if work > _CELLS_AT_ONCE or count + (width + 1) // 2 > len(runs):
+            return row, work <= _CELLS_AT_ONCE
+        if is_current[i]:
+            for run in range(signed(earlier.firsts[i]), signed(earlier.firsts[i + 1])):
+                runs[count, _LEFT], runs[count, _RIGHT] = (
+                    earlier.runs[run, _LEFT],
+                    earlier.runs[run, _RIGHT],
+                )
+                count += 1
+        else:
+            cells = weights.flat[span(weights, row, box.left, box.right)]
+            left, work = _skip(cells, 0, False), work + width
+            while left < width:
+                right = _skip(cells, left, True)
+                runs[count, _LEFT], runs[count, _RIGHT] = box.left + left, box.left + right
+                left, count = _skip(cells, right, False), count + 1
+        firsts[i + 1], work = count, work + _CELLS_PER_RUN * (count - begin + 1)
+        _join_to_row_above(weights, labelled, row)
+    return box.bottom, False
+
+
+@inlined
+def _join_to_row_above(weights: WeightGrid, labelled: Runs, row: int) -> None:
+    box, firsts, runs = labelled
+    above, begin = signed(firsts[max(row - box.top - 1, 0)]), signed(firsts[row - box.top])
+    for run in range(begin, signed(firsts[row - box.top + 1])):
+        left, right = signed(runs[run, _LEFT]), signed(runs[run, _RIGHT])
+        is_endless = _leaves(Box(row, left, row + 1, right), box, weights)
+        runs[run, _PARENT] = -(_ENDLESS if is_endless else right - left)
+        while above < begin and runs[above, _LEFT] < right:
+            if runs[above, _RIGHT] > left:
+                _join(runs, above, run)
+            if runs[above, _RIGHT] > right:
+                break
+            above += 1
 
 
 @inlined

@@ -1,8 +1,8 @@
 """The open list: a bucket queue, last in, first out within a bucket.
 
 The buckets cover a window of keys. An entry outside the window, or one that the search has set
-aside, stays in the pool but in no bucket, until the next sort files it again. An entry is only a
-hint: whether its cell is open stands in the tree.
+aside, stays in the pool but in no bucket, until the next sort puts it back. An entry is only a
+hint: whether its state is open stands in the tree.
 """
 
 from typing import Any, NamedTuple
@@ -16,23 +16,25 @@ NONE = 0
 """Ends a list. Entry 0 is never used."""
 INFINITE = 1 << 62
 
-_ENTRY = np.dtype([("cell", np.uint32), ("next", np.uint32)], align=True)
+_ENTRY = np.dtype([("state", np.uint32), ("next", np.uint32)], align=True)
 
 
 class Queue(NamedTuple):
     heads: NDArray[np.uint32]
     """The newest entry of each bucket."""
     pool: NDArray[Any]
-    """Each entry's cell, and the next entry of its bucket or of the free list."""
-    state: Any
+    """Each entry's state, and the next entry of its bucket or of the free list."""
+    counts: NDArray[Any]
     """base: the window's first key. lowest, highest: the buckets in use. outside: the least key
     outside the window. used, free: the end of the pool, and its free list."""
 
 
-def new_queue(cells: int) -> Queue:
+def new_queue(states: int) -> Queue:
     """Larger maps get a wider window, as each move of it sorts a longer list."""
-    state = record("base", "lowest", "highest", "outside", "used", "free")
-    return Queue(np.zeros(cells // 8 + 16384, np.uint32), np.empty(cells // 16 + 64, _ENTRY), state)
+    counts = record("base", "lowest", "highest", "outside", "used", "free")
+    return Queue(
+        np.zeros(states // 8 + 16384, np.uint32), np.empty(states // 16 + 64, _ENTRY), counts
+    )
 
 
 def enlarged(queue: Queue) -> Queue:
@@ -43,43 +45,49 @@ def enlarged(queue: Queue) -> Queue:
 
 @inlined
 def room(queue: Queue) -> int:
-    """How many cells could add an entry for each of their eight neighbours."""
-    return (len(queue.pool) - signed(queue.state["used"])) >> 3
+    """How many states could add an entry for each of eight neighbours."""
+    return (len(queue.pool) - signed(queue.counts[0]["used"])) >> 3
+
+
+@inlined
+def clear(queue: Queue) -> None:
+    """Forget every entry. The buckets are emptied by the sort that must follow."""
+    queue.counts[0]["used"], queue.counts[0]["free"] = 1, NONE
 
 
 @inlined
 def empty_buckets(queue: Queue, centre: int, width_bits: int) -> None:
     """Take every entry out of its bucket, and lay the window round the key `centre`."""
-    state = queue.state
-    queue.heads[state["lowest"] : state["highest"] + 1] = NONE
-    state["base"] = centre - (len(queue.heads) // 2 << width_bits)
-    state["lowest"], state["highest"], state["outside"] = len(queue.heads), 0, INFINITE
+    counts = queue.counts[0]
+    queue.heads[counts["lowest"] : counts["highest"] + 1] = NONE
+    counts["base"] = centre - (len(queue.heads) // 2 << width_bits)
+    counts["lowest"], counts["highest"], counts["outside"] = len(queue.heads), 0, INFINITE
 
 
 @inlined
-def add(queue: Queue, cell: int) -> int:
-    """Return a new entry for `cell`, not yet in a bucket."""
-    state = queue.state
-    entry = signed(state["free"])
+def add(queue: Queue, state: int) -> int:
+    """Return a new entry for `state`, not yet in a bucket."""
+    counts = queue.counts[0]
+    entry = signed(counts["free"])
     if entry != NONE:
-        state["free"] = queue.pool[unsigned(entry)]["next"]
+        counts["free"] = queue.pool[unsigned(entry)]["next"]
     else:
-        entry = signed(state["used"])
-        state["used"] += 1
-    queue.pool[unsigned(entry)]["cell"] = cell
+        entry = signed(counts["used"])
+        counts["used"] += 1
+    queue.pool[unsigned(entry)]["state"] = state
     return entry
 
 
 @inlined
-def file(queue: Queue, entry: int, key: int, width_bits: int) -> None:
-    state = queue.state
-    bucket = (key - state["base"]) >> width_bits
-    if not state["lowest"] <= bucket <= state["highest"]:
+def put(queue: Queue, entry: int, key: int, width_bits: int) -> None:
+    counts = queue.counts[0]
+    bucket = (key - counts["base"]) >> width_bits
+    if not counts["lowest"] <= bucket <= counts["highest"]:
         if not 0 <= bucket < len(queue.heads):
-            state["outside"] = min(state["outside"], key)
+            counts["outside"] = min(counts["outside"], key)
             return
-        state["lowest"] = min(state["lowest"], bucket)
-        state["highest"] = max(state["highest"], bucket)
+        counts["lowest"] = min(counts["lowest"], bucket)
+        counts["highest"] = max(counts["highest"], bucket)
     queue.pool[unsigned(entry)]["next"] = queue.heads[unsigned(bucket)]
     queue.heads[unsigned(bucket)] = entry
 
@@ -87,29 +95,29 @@ def file(queue: Queue, entry: int, key: int, width_bits: int) -> None:
 @inlined
 def floor_key(queue: Queue, width_bits: int) -> int:
     """Move on to the lowest bucket that is not empty, and return the key at which it starts."""
-    state = queue.state
-    for bucket in range(state["lowest"], state["highest"] + 1):
+    counts = queue.counts[0]
+    for bucket in range(counts["lowest"], counts["highest"] + 1):
         if queue.heads[unsigned(bucket)] != NONE:
-            state["lowest"] = bucket
-            return signed(state["base"] + (bucket << width_bits))
+            counts["lowest"] = bucket
+            return signed(counts["base"] + (bucket << width_bits))
     return INFINITE
 
 
 @inlined
 def take(queue: Queue, bucket: int) -> tuple[int, int]:
-    """Take an entry out of `bucket`, and return it with its cell. It stays in the pool."""
+    """Take an entry out of `bucket`, and return it with its state. It stays in the pool."""
     entry = signed(queue.heads[unsigned(bucket)])
     queue.heads[unsigned(bucket)] = queue.pool[unsigned(entry)]["next"]
-    return entry, signed(queue.pool[unsigned(entry)]["cell"])
+    return entry, signed(queue.pool[unsigned(entry)]["state"])
 
 
 @inlined
 def peek(queue: Queue, bucket: int) -> int:
-    """Return the cell that `take` would give next; any number if the bucket is empty."""
-    return signed(queue.pool[queue.heads[unsigned(bucket)]]["cell"])
+    """Return the state that `take` would give next; any number if the bucket is empty."""
+    return signed(queue.pool[queue.heads[unsigned(bucket)]]["state"])
 
 
 @inlined
 def release(queue: Queue, entry: int) -> None:
-    queue.pool[unsigned(entry)]["next"] = queue.state["free"]
-    queue.state["free"] = entry
+    queue.pool[unsigned(entry)]["next"] = queue.counts[0]["free"]
+    queue.counts[0]["free"] = entry

@@ -4,7 +4,7 @@ import os
 from itertools import count
 
 import numpy as np
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 from oracle import Oracle
@@ -15,7 +15,16 @@ from astar_planner import Grid, Planner, Status
 
 CHOICES = {
     "algorithm": ["astar", "astar", "dijkstra", "greedy", "jps"],
-    "heuristic": ["auto", "auto", "octile", "euclidean", "manhattan", "chebyshev", "landmarks"],
+    "heuristic": [
+        "auto",
+        "auto",
+        "octile",
+        "euclidean",
+        "manhattan",
+        "chebyshev",
+        "landmarks",
+        *["hierarchical"] * 3,
+    ],
     "weight": [1, 1, 1.3, 3],
     "incremental": [True, True, False],
     "connectivity": [8, 4],
@@ -136,31 +145,38 @@ class Calls(RuleBasedStateMachine):
         plan = method(start, goal)
         oracle = Oracle(self.grid, self.settings, self.keepout)
         assert np.array_equal(self.planner.grid.data, self.grid.data)
-        assert plan.status in self.possible(oracle, oracle.cell(start), oracle.cell(goal))
+        assert plan.status in self.possible(oracle, *oracle.points([start, goal]))
         if plan.status is not Status.OK:
             return
         oracle.assert_plan(plan)
         assert self.planner.first_invalid_pose(plan.poses) is None
         assert tuple(plan.poses[0, :2]) == start
         moved = np.linalg.norm(plan.poses[-1, :2] - goal)
-        assert moved <= oracle.blocked[oracle.cell(goal)] * (self.settings.goal_tolerance + 1e-6)
+        may_move = moved > 0 and oracle.cost(plan.cells[-1], oracle.cell(goal)) == np.inf
+        assert moved <= may_move * (self.settings.goal_tolerance + 1e-6)
         if self.settings.algorithm != "greedy" and self.settings.heuristic != "manhattan":
             assert plan.bound <= self.settings.weight
 
     @staticmethod
-    def possible(oracle, start, goal):
+    def possible(oracle, point, goal_point):
+        start, goal = (tuple(np.floor(each).astype(int)) for each in (point, goal_point))
         for cell, status in [(start, Status.START_OUTSIDE_MAP), (goal, Status.GOAL_OUTSIDE_MAP)]:
             if not all(0 <= i < size for i, size in zip(cell, oracle.blocked.shape, strict=True)):
                 return {status}
-        if oracle.obstacles[start]:
+        if (oracle.obstacles & ~oracle.ignored_from(point))[start]:
             return {Status.START_OCCUPIED}
         if not oracle.blocked[start] and not oracle.blocked[goal]:
-            return {Status.OK if oracle.cost(start, goal) < np.inf else Status.NO_PATH}
+            reachable = np.argwhere(oracle.costs_from(start) < np.inf)
+            offsets = np.hypot(*(reachable + 0.5 - goal_point).T) * oracle.grid.resolution
+            is_near = offsets.min() <= oracle.settings.goal_tolerance + 1e-6
+            return {Status.OK if is_near or oracle.cost(start, goal) < np.inf else Status.NO_PATH}
         ends = [(start, Status.START_OCCUPIED), (goal, Status.GOAL_OCCUPIED)]
         return {Status.OK, Status.NO_PATH} | {why for cell, why in ends if oracle.blocked[cell]}
 
 
 TestCalls = Calls.TestCase
 TestCalls.settings = settings(
-    max_examples=20 if os.environ.get("NUMBA_DISABLE_JIT") else 200, stateful_step_count=40
+    max_examples=20 if os.environ.get("NUMBA_DISABLE_JIT") else 200,
+    stateful_step_count=40,
+    phases=[Phase.generate],  # Shrinking a failure would take many minutes.
 )

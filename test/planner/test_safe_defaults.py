@@ -120,7 +120,8 @@ def test_a_copy_of_a_planner_is_an_independent_one_on_the_same_map(clone):
 
 def test_a_stopped_search_returns_the_whole_path_that_it_has():
     planner = planner_on(fill(walled_room(), (5, 5.2), (0, 4.5)))
-    on_the_way = planner.plan(*ACROSS).poses[20]
+    row, col = planner.plan(*ACROSS).cells[20]
+    on_the_way = planner.grid.to_world(row + 0.5, col + 0.5)
     stopped = planner.plan(on_the_way, ACROSS[1], stop=lambda: True)
     assert (stopped.status, stopped.unfinished) == (Status.OK, True)
     assert stopped.cost <= stopped.bound * planner.plan(on_the_way, ACROSS[1]).cost

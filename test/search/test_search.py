@@ -15,6 +15,10 @@ SEARCHES = {
     "jps": ({"algorithm": "jps"}, 1),
     "landmarks": ({"heuristic": "landmarks"}, 1),
     "jps with landmarks": ({"algorithm": "jps", "heuristic": "landmarks"}, 1),
+    "hierarchical": ({"heuristic": "hierarchical"}, 1),
+    "weighted hierarchical": ({"heuristic": "hierarchical", "weight": 1.05}, 1.05),
+    "heavily weighted hierarchical": ({"heuristic": "hierarchical", "weight": 3.0}, 3),
+    "weighted octile": ({"heuristic": "octile", "weight": 1.5}, 1.5),
     "octile": ({"heuristic": "octile"}, 1),
     "euclidean": ({"heuristic": "euclidean"}, 1),
     "chebyshev": ({"heuristic": "chebyshev"}, 1),
@@ -93,10 +97,11 @@ def test_a_search_cut_short_carries_on_to_the_optimum(algorithm):
     assert plans[-1].bound == 1
 
 
+@pytest.mark.heavy
 def test_running_out_of_time_raises_the_weight_and_then_lowers_it(monkeypatch):
     ticks = iter(range(10**6))
     monkeypatch.setattr("astar_planner.core.deadline.perf_counter", lambda: next(ticks) * 3e-4)
-    planner, start, goal = cluttered(160, deadline=0.003)
+    planner, start, goal = cluttered(400, deadline=0.003)
     oracle = Oracle(planner.grid, planner.settings)
     bounds = []
     while not bounds or planner.unfinished:
@@ -109,8 +114,9 @@ def test_running_out_of_time_raises_the_weight_and_then_lowers_it(monkeypatch):
     assert bounds[-1] == 1
 
 
+@pytest.mark.heavy
 def test_a_cancelled_search_keeps_its_work():
-    planner, start, goal = cluttered(100)
+    planner, start, goal = cluttered(300)
     whole = planner.plan_aside(start, goal)
     polls = iter([False, False, True])
     first = planner.plan(start, goal, stop=lambda: next(polls))
@@ -137,20 +143,20 @@ def test_a_long_costly_maze_overflows_nothing(weight):
     planner = Planner(settings)
     planner.set_map(Grid(data, 1.0))
     plan = planner.plan((0.5, 0.5), (599.5, 600.5))
-    assert plan.cost == pytest.approx(101 * (301 * 599 + 600))
+    assert plan.cost == pytest.approx(100 * (301 * 599 + 600))
 
 
 def test_old_searches_never_leak_into_new_ones(monkeypatch):
     planner, start, goal = cluttered(20)
     cost = planner.plan(start, goal).cost
     # So few bits that the costs' zero and the passes' stamps both run out and start again.
-    monkeypatch.setattr("astar_planner.spaces.grid.tree._LOWEST_ZERO", -(2**22))
+    monkeypatch.setattr("astar_planner.search.tree._LOWEST_ZERO", -(2**22))
     for _ in range(6):
         assert planner.plan(goal, start).cost == planner.plan(start, goal).cost == cost
-    monkeypatch.setattr("astar_planner.spaces.grid.tree.LAST_PASS", 12)
+    monkeypatch.setattr("astar_planner.search.tree.LAST_PASS", 3)
     planner.configure(planner.settings.updated({"weight": 2.0}))
     plans = [planner.plan((0.5 + i % 2, 0.5), goal) for i in range(8)]
-    assert not all(plan.repaired for plan in plans[1:])
+    assert all(plan.repaired for plan in plans[1:])
     assert all(plan.cost <= plan.bound * cost for plan in plans[::2])
 
 

@@ -8,7 +8,6 @@ from astar_planner.core.settings import Settings
 from astar_planner.core.types import Cell, OptionalYawPose
 from astar_planner.maps.costmap import Costmap
 from astar_planner.maps.weight_grid import BLOCKED, UNIT
-from astar_planner.spaces.grid.anytime import GridPath, Search
 from astar_planner.spaces.grid.disc_robot import DiscRobot
 from astar_planner.spaces.grid.endpoints import (
     Endpoint,
@@ -18,6 +17,9 @@ from astar_planner.spaces.grid.endpoints import (
     way_out,
 )
 from astar_planner.spaces.grid.explain import describe_path
+from astar_planner.spaces.grid.grid_path import GridPath
+from astar_planner.spaces.grid.grid_search import GridSearch
+from astar_planner.spaces.grid.moves import STRAIGHT
 from astar_planner.spaces.grid.precomputed import Precomputed
 from astar_planner.spaces.grid.start_escape import length_of
 
@@ -27,7 +29,7 @@ class GridPlanner:
 
     def __init__(self, costmap: Costmap, precomputed: Precomputed, settings: Settings) -> None:
         self._costmap, self._precomputed = costmap, precomputed
-        self.search = Search(costmap, precomputed, settings)
+        self.search = GridSearch(costmap, precomputed, settings)
         self._shut_in: Cell | None = None
         self.configure(settings)
 
@@ -50,32 +52,32 @@ class GridPlanner:
         found = self._search_near(way.cells[-1], asked, tolerance, deadline)
         if found is None:
             raise no_goal_failure(start, asked, tolerance, costmap, settings)
-        goal, path = found
+        goal, path, bound = found
 
         poses, length, unknown_length, overhang = self._robot.smooth(way, path.cells, start, goal)
-        cells, cost = path.cells, path.cost
+        cells, cost = path.cells, path.cost / STRAIGHT
         if way.rules:
             cells = np.concatenate([way.cells[:-1], cells])
             cost += length_of(way.cells) * costmap.heaviest_known / UNIT
-        plan = Plan(Status.OK, "", poses, cells, cost * costmap.grid.resolution, length, path.bound)
+        plan = Plan(Status.OK, "", poses, cells, cost * costmap.grid.resolution, length, bound)
         plan.unfinished, plan.unknown_length = not self.search.finished, unknown_length
         plan.message = describe_path(plan, way, asked, goal, overhang, costmap)
         return plan
 
     def _search_near(
         self, start: Cell, asked: Endpoint, tolerance: float, deadline: Deadline
-    ) -> tuple[Endpoint, GridPath] | None:
+    ) -> tuple[Endpoint, GridPath, float] | None:
         """Search to the goal or, if it is blocked or shut in, to the nearest place that will do."""
         costmap = self._costmap
         # A goal that was shut in most likely still is, and trying it would throw away the tree.
         tried = asked.cell != self._shut_in and costmap.weights.weight(asked.cell) < BLOCKED
-        if tried and (path := self.search.run(start, asked.cell, deadline)):
-            return asked, path
+        if tried and (found := self.search.run(start, asked.cell, deadline)):
+            return asked, *found
         self._shut_in = asked.cell
         goal = reachable_goal(asked, start, tolerance, costmap, self._precomputed, deadline)
         if goal is None or (tried and goal is asked):
             return None
-        path = self.search.run(start, goal.cell, deadline)
-        if path and goal is asked:
+        found = self.search.run(start, goal.cell, deadline)
+        if found and goal is asked:
             self._shut_in = None
-        return path and (goal, path)
+        return found and (goal, *found)

@@ -41,3 +41,7 @@ def can_step(weights: WeightGrid, cell: int, direction: int) -> bool:
         heaviest = max(heaviest, weight_of(weights, cell + offset(weights, turned(direction, -1))))
         heaviest = max(heaviest, weight_of(weights, cell + offset(weights, turned(direction, 1))))
     return heaviest < BLOCKED
+
+
+def costliest_step(heaviest: int) -> int:
+    return DIAGONAL * heaviest // UNIT + 1

@@ -1,6 +1,4 @@
-"""What is worked out from a map ahead of its searches: regions, landmarks and jumps."""
-
-from collections.abc import Iterator
+"""What is worked out from a map ahead of its searches: tiles, regions, landmarks and jumps."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,57 +8,85 @@ from astar_planner.core.settings import Settings
 from astar_planner.maps.costmap import Costmap
 from astar_planner.maps.regions import Regions
 from astar_planner.maps.weight_grid import Box, whole
-from astar_planner.spaces.grid.heuristics import NO_LANDMARKS
-from astar_planner.spaces.grid.jps import NO_JUMPS, new_jump_table, update_jump_table
-from astar_planner.spaces.grid.landmarks import Landmarks
+from astar_planner.spaces.grid.coarse.corner_space import CornerSpace
+from astar_planner.spaces.grid.coarse.tiles import Tiles, tile_bits_for
+from astar_planner.spaces.grid.heuristics import NO_HEURISTIC
+from astar_planner.spaces.grid.jump_table import NO_JUMPS, new_jump_table, update_jump_table
+from astar_planner.spaces.grid.landmarks import LandmarkKeeper
+from astar_planner.spaces.grid.moves import costliest_step
+from astar_planner.spaces.grid.step_space import StepSpace
 
 
 class Precomputed:
     """Shared by all searches on one costmap. Nothing out of date is ever handed out."""
 
     def __init__(self, costmap: Costmap, settings: Settings) -> None:
-        self.weights, self._heaviest = costmap.weights, costmap.heaviest
-        self._diagonals = settings.connectivity == 8
-        self.jumps = new_jump_table(self.weights) if settings.algorithm == "jps" else NO_JUMPS
-        self._regions: Regions | None = None
-        self._landmarks: Landmarks | None = None
-        self._building: Iterator[None] = iter(())
+        self.weights = weights = costmap.weights
+        diagonals, step = settings.connectivity == 8, costliest_step(costmap.heaviest)
+        self.jumps = new_jump_table(weights) if settings.algorithm == "jps" else NO_JUMPS
+        self._regions = Regions(weights, whole(weights))
+        self._landmarks = LandmarkKeeper(
+            weights, step, lambda on: StepSpace(on, diagonals, NO_HEURISTIC.target, NO_HEURISTIC)
+        )
+        self.tiles: Tiles | None = None
+        self._tiles_serve = False
+        if settings.algorithm == "astar":
+            radius = settings.robot_radius / costmap.grid.resolution
+            self.tiles = tiles = Tiles(weights, tile_bits_for(radius))
+            self._tiles_serve = radius + 1 >= 1 << tiles.bits or tiles.show_the_walls()
+            self._corner_landmarks = LandmarkKeeper(
+                tiles.least,
+                step << tiles.bits,
+                lambda on: CornerSpace(
+                    on, tiles.bits, diagonals, NO_HEURISTIC.target, NO_HEURISTIC
+                ),
+            )
 
-    def note(self, boxes: list[Box]) -> None:
-        """Take note that weights changed in `boxes`."""
-        self._regions = None
-        if self._landmarks is not None:
-            self._landmarks.note(boxes)
+    def heuristic_for(self, heuristic: str) -> str:
+        """Return what `auto` stands for on this map. Only A* can use `hierarchical`."""
+        if heuristic == "auto" or (heuristic == "hierarchical" and self.tiles is None):
+            return "hierarchical" if self._tiles_serve else "landmarks"
+        return heuristic
+
+    def note(self, boxes: list[Box]) -> list[Box]:
+        """Take note that weights changed in `boxes`. Return boxes round the tiles that changed."""
+        self._regions.note(boxes)
+        self._landmarks.note(boxes)
         if len(self.jumps):
             update_jump_table(self.weights, self.jumps, boxes)
+        if self.tiles is None:
+            return []
+        changed_tiles = [*filter(None, map(self.tiles.update, boxes))]
+        self._corner_landmarks.note(changed_tiles)
+        return changed_tiles
 
     @property
     def regions(self) -> Regions | None:
         """The whole map's regions, if they are known."""
-        return self._regions if self._regions is not None and self._regions.complete else None
+        return self._regions if self._regions.complete else None
 
     @property
     def landmarks(self) -> NDArray[np.uint32]:
-        """The landmarks' table: empty unless it is built and cannot overestimate."""
-        marks = self._landmarks
-        return marks.table if marks is not None and marks.admissible else NO_LANDMARKS
+        return self._landmarks.table
+
+    @property
+    def corner_landmarks(self) -> NDArray[np.uint32]:
+        return self._corner_landmarks.table
 
     def advance_regions(self) -> None:
-        self._regions = self._regions or Regions(self.weights, whole(self.weights))
         self._regions.advance()
 
     def find_regions(self, deadline: Deadline) -> Regions:
-        while (regions := self.regions) is None:
+        while not self._regions.complete:
             deadline.next_slice()
-            self.advance_regions()
-        return regions
+            self._regions.advance()
+        return self._regions
 
-    def build_landmarks(self, deadline: Deadline) -> None:
-        marks = self._landmarks
-        if marks is None or marks.worn or not marks.admissible:
-            regions = self.find_regions(deadline)
-            self._landmarks = Landmarks(self.weights, self._heaviest, marks)
-            self._building = self._landmarks.build(regions, self._diagonals)
-        del marks  # Free the old table before the new one is filled.
-        for _ in self._building:
-            deadline.next_slice()
+    def prepare(self, settings: Settings, deadline: Deadline) -> None:
+        """Find the regions, and the landmarks that the settings can use. May raise `NoPlan`."""
+        self.find_regions(deadline)
+        heuristic = self.heuristic_for(settings.heuristic)
+        if heuristic == "hierarchical":
+            self._corner_landmarks.build(deadline)
+        elif heuristic == "landmarks" and settings.algorithm != "dijkstra":
+            self._landmarks.build(deadline)

@@ -1,7 +1,4 @@
-"""Finds out that start and goal are walled off from each other, without flooding the map.
-
-A goal in a small pocket needs no help: the search from it soon runs dry.
-"""
+"""Find out that the start and the goal are walled off from each other, without flooding the map."""
 
 from astar_planner.core.types import Cell
 from astar_planner.maps.regions import Regions
@@ -14,27 +11,32 @@ _CELLS_LABELLED_PER_EXPANSION = 8
 
 
 class ReachabilityCheck:
+    """Labels connected regions: first round each end, and then over the whole map."""
+
     def __init__(self, precomputed: Precomputed) -> None:
         self._weights, self._precomputed = precomputed.weights, precomputed
-        self.reset()
+        self.reset(0)
 
-    def reset(self) -> None:
-        self._work, self._looked_round = 0, False
+    def reset(self, expansions: int) -> None:
+        """Begin a new search. `expansions` is where its count stands."""
+        self._began, self._looked_round = expansions, False
 
     def known_between(self, start: Cell, goal: Cell) -> bool:
+        """Whether it is already known that no path joins the two."""
         regions = self._precomputed.regions
-        return regions is not None and regions.separate(start, goal)
+        return regions is not None and not regions.joins(start, goal)
 
-    def found_between(self, start: Cell, goal: Cell, work: int) -> bool:
-        """Look a little further, now that `work` more expansions have found no path."""
-        self._work += work
-        if self._work < _LOOK_ROUND_AFTER or self._precomputed.regions is not None:
+    def found_between(self, start: Cell, goal: Cell, expansions: int) -> bool:
+        """Look a little further, now that the count stands at `expansions` with no path found."""
+        work = expansions - self._began
+        if work < _LOOK_ROUND_AFTER or self._precomputed.regions is not None:
             return False
         if not self._looked_round:
-            nearby = Regions(self._weights, around(start, _LOOK_ROUND_CELLS, self._weights))
-            if nearby.finished().separate(start, goal):
-                return True
             self._looked_round = True
-        if self._work * _CELLS_LABELLED_PER_EXPANSION > len(self._weights.flat):
+            for end, other in ((start, goal), (goal, start)):
+                nearby = Regions(self._weights, around(end, _LOOK_ROUND_CELLS, self._weights))
+                if nearby.finished().separate(end, other):
+                    return True
+        if work * _CELLS_LABELLED_PER_EXPANSION > len(self._weights.flat):
             self._precomputed.advance_regions()
         return self.known_between(start, goal)

@@ -1,14 +1,9 @@
-"""Jump Point Search (Harabor and Grastien, 2011) without corner cutting, on any costs.
-
-A jump crosses cells of equal cost, and stops where an obstacle forces a turn or the cost changes.
-A table holds the result of every straight jump, so that each takes one look.
-"""
+"""The result of every straight jump of Jump Point Search, so that each takes one look."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from astar_planner.core.jit import inlined, kernel, signed, unsigned
-from astar_planner.core.types import Cell
 from astar_planner.maps.weight_grid import (
     BLOCKED,
     Box,
@@ -18,7 +13,7 @@ from astar_planner.maps.weight_grid import (
     weight_of,
     whole,
 )
-from astar_planner.spaces.grid.moves import COL_STEP, ROW_STEP, offset, turned
+from astar_planner.spaces.grid.moves import offset, turned
 
 # table[cell, direction / 2] is n > 0 if a jump point lies n steps on, -n if a wall follows n free
 # steps, and _FAR if the next _REACH steps hold neither.
@@ -56,7 +51,7 @@ def _extend(weights: WeightGrid, table: NDArray[np.int8], cell: int, direction: 
     ahead = cell + offset(weights, direction)
     if max(weight_of(weights, cell), weight_of(weights, ahead)) >= BLOCKED:
         steps = 0
-    elif _costs_differ_round(weights, ahead) or _forced_turns(weights, ahead, direction):
+    elif costs_differ_round(weights, ahead) or forced_turns(weights, ahead, direction):
         steps = 1
     else:
         steps = signed(table[unsigned(ahead), direction // 2])
@@ -65,7 +60,7 @@ def _extend(weights: WeightGrid, table: NDArray[np.int8], cell: int, direction: 
 
 
 @inlined
-def _costs_differ_round(weights: WeightGrid, cell: int) -> bool:
+def costs_differ_round(weights: WeightGrid, cell: int) -> bool:
     weight, differ = weight_of(weights, cell), False
     for direction in range(8):
         other = weight_of(weights, cell + offset(weights, direction))
@@ -74,7 +69,7 @@ def _costs_differ_round(weights: WeightGrid, cell: int) -> bool:
 
 
 @inlined
-def _forced_turns(weights: WeightGrid, cell: int, direction: int) -> int:
+def forced_turns(weights: WeightGrid, cell: int, direction: int) -> int:
     """After a straight step, the directions that a wall kept the previous cell from taking."""
     turns = 0
     for side in (-1, 1):
@@ -86,49 +81,13 @@ def _forced_turns(weights: WeightGrid, cell: int, direction: int) -> int:
 
 
 @inlined
-def jump_directions(weights: WeightGrid, cell: int, arrival: int, is_root: bool) -> int:
-    """As bits, the directions in which a best path may leave a cell entered by `arrival`."""
-    if is_root or _costs_differ_round(weights, cell):
-        return 0b11111111
-    if arrival & 1:
-        return 1 << arrival | 1 << turned(arrival, -1) | 1 << turned(arrival, 1)
-    return 1 << arrival | _forced_turns(weights, cell, arrival)
-
-
-@inlined
-def jump(
-    weights: WeightGrid, table: NDArray[np.int8], cell: int, direction: int, start: Cell
-) -> int:
-    """Return the steps to the next jump point, or 0. `start` is the robot's offset from `cell`."""
-    down, across = ROW_STEP[unsigned(direction)], COL_STEP[unsigned(direction)]
-    if direction & 1 == 0:
-        in_line = start[0] * across == start[1] * down
-        to_start = start[0] * down + start[1] * across if in_line else 0
-        return _jump_straight(weights, table, cell, direction, to_start)
-    level_with_start = min(start[0] * down, start[1] * across)
-    left, right, steps = turned(direction, -1), turned(direction, 1), 0
-    while True:
-        cell, steps = cell + offset(weights, direction), steps + 1
-        if (
-            steps == level_with_start
-            or _jump_straight(weights, table, cell, left, 0)
-            or _jump_straight(weights, table, cell, right, 0)
-            or _costs_differ_round(weights, cell)
-        ):
-            return steps
-        walled = table[unsigned(cell), left // 2] == 0 or table[unsigned(cell), right // 2] == 0
-        if walled or weight_of(weights, cell + offset(weights, direction)) >= BLOCKED:
-            return 0
-
-
-@inlined
-def _jump_straight(
-    weights: WeightGrid, table: NDArray[np.int8], cell: int, direction: int, to_start: int
+def jump_straight(
+    weights: WeightGrid, table: NDArray[np.int8], cell: int, direction: int, to_target: int
 ) -> int:
     steps = 0
     while table[unsigned(cell), direction // 2] == _FAR:
         cell, steps = cell + _REACH * offset(weights, direction), steps + _REACH
     last = signed(table[unsigned(cell), direction // 2])
-    if 0 < to_start <= steps + abs(last):
-        return to_start
+    if 0 < to_target <= steps + abs(last):
+        return to_target
     return steps + last if last > 0 else 0

@@ -1,0 +1,182 @@
+"""Runs the coarse search, and knows for how long its result stays a lower bound."""
+
+import numpy as np
+
+from astar_planner.core.jit import kernel
+from astar_planner.core.types import Cell
+from astar_planner.maps.line_cost import line_weights
+from astar_planner.maps.weight_grid import (
+    LAST_RESORT,
+    UNIT,
+    Box,
+    WeightGrid,
+    centre_of,
+    index_of,
+    unpack_all,
+)
+from astar_planner.search.bucket_queue import INFINITE
+from astar_planner.search.passes import Pass
+from astar_planner.search.priority import ONE, Priority
+from astar_planner.search.tree import SearchTree, Tree, add_root
+from astar_planner.spaces.grid.coarse.corner_space import CornerSpace
+from astar_planner.spaces.grid.coarse.potential import (
+    LAST_STAMP,
+    CoarseHeuristic,
+    Potential,
+    half_cell_costs,
+    potential_at_target,
+)
+from astar_planner.spaces.grid.heuristics import (
+    NO_LANDMARKS,
+    TIGHTEST,
+    DistanceHeuristic,
+    Metric,
+    grid_distance,
+)
+from astar_planner.spaces.grid.moves import STRAIGHT, costliest_step
+from astar_planner.spaces.grid.precomputed import Precomputed
+
+# The coarse search goes on past the goal by this share of its cost, and by two tiles. Then it has
+# settled the corners round every path that the search over cells will have to look at.
+_MARGIN = 24 / ONE
+_BUCKET_BITS = 4
+# A goal that moves by up to this many tiles carries on with the coarse search that it had.
+_NEAR_GOAL_TILES = 8
+
+
+class CoarseBound:
+    """The coarse search for one goal. It serves wherever the robot goes, until a tile lightens.
+
+    It runs on its own copy of the tiles, so that changes of the map never keep it from ending.
+    """
+
+    def __init__(self, precomputed: Precomputed, heaviest: int, connectivity: int) -> None:
+        assert precomputed.tiles is not None
+        self._precomputed, self._newest = precomputed, precomputed.tiles.least
+        self._bits, self._diagonals = precomputed.tiles.bits, connectivity == 8
+        self._minor = TIGHTEST[connectivity].minor
+        self._metric = Metric(STRAIGHT << self._bits, self._minor << self._bits, 0)
+        self._tiles = self._newest._replace(flat=self._newest.flat.copy())
+        self.tree = SearchTree(len(self._tiles.flat), costliest_step(heaviest) << self._bits)
+        self._root: Cell | None = None
+        self._goal: Cell = (0, 0)
+        self._landmarks = NO_LANDMARKS
+        self._pass: Pass | None = None
+        self._widenings, self._stamp = 1, 0
+        self._potential: Potential
+        self._is_behind = False
+        self.is_admissible = True
+        self.expansions = 0
+        """Counts up through all calls."""
+
+    def note(self, boxes: list[Box]) -> None:
+        """Take note that the tiles changed in `boxes`."""
+        self._is_behind = True
+        own, newest = (tiles.unpadded(tiles.flat) for tiles in (self._tiles, self._newest))
+        if any((newest[box.slices] < own[box.slices]).any() for box in boxes):
+            self.is_admissible = False
+        if len(self._landmarks) and self._landmarks is not self._precomputed.corner_landmarks:
+            self.is_admissible = False
+
+    def set_goal(self, goal: Cell, forget: bool) -> None:
+        before, self._goal, self._pass, self._widenings = self._goal, goal, None, 1
+        if (
+            forget
+            or max(abs(goal[0] - before[0]), abs(goal[1] - before[1])) >> self._bits
+            > _NEAR_GOAL_TILES
+        ):
+            self._root = None
+
+    def make_admissible(self, start: Cell) -> None:
+        """Begin again if a tile got lighter. What came and went may do so again, so each tile
+        takes the least weight that it has had.
+        """
+        self._widenings = 1
+        if not self.is_admissible and self._root is not None:
+            np.minimum(self._tiles.flat, self._newest.flat, out=self._tiles.flat)
+            self._plant(start)
+
+    def widen(self, start: Cell) -> None:
+        """Search farther past the goal. If the map or the robot has moved on, begin again."""
+        if self._widenings == 1 and (self._is_behind or start != self._root):
+            self._root = None
+        self._widenings, self._pass = 2 if self._widenings == 1 else 3 * self._widenings, None
+
+    def heuristic(self, start: Cell, budget: int) -> tuple[CoarseHeuristic, int] | None:
+        """Search for a slice. Once done, return the heuristic toward `start` and the key up to
+        which it is of use.
+        """
+        if self._root is None:
+            if self._is_behind:
+                self._tiles.flat[:], self._is_behind = self._newest.flat, False
+            self._plant(start)
+        current = self._pass = self._pass or self._new_pass()
+        if not current.done:
+            self.expansions += current.advance(budget)
+            if not current.done:
+                return None
+            self._potential = self._new_potential(current.floor)
+        at_target = potential_at_target(self._potential, *start, self._diagonals)
+        has_run_dry = current.floor > self._potential.floor
+        limit = INFINITE if has_run_dry else current.floor - (at_target >> self._bits + 1)
+        return CoarseHeuristic(self._potential, at_target, *start, self._minor), limit
+
+    def is_needless(self, start: Cell) -> bool:
+        """Whether the way to the goal is open floor, where the plain distance is already exact."""
+        return self._root is None and _is_open_floor(self._precomputed.weights, *start, *self._goal)
+
+    def proves_no_path(self, start: Cell, goal: Cell) -> bool:
+        """Where not even the coarse map has a way, there is none."""
+        has_run_dry = self._pass is not None and self._pass.done and self._pass.floor == INFINITE
+        return has_run_dry and self.is_admissible and (start, goal) == (self._root, self._goal)
+
+    def _plant(self, start: Cell) -> None:
+        self._root, self._pass, self.is_admissible = start, None, True
+        self._landmarks = self._precomputed.corner_landmarks
+        self.tree.forget_states()
+        _add_roots(self.tree.arrays, self._tiles, self._bits, *start, self._diagonals)
+
+    def _new_potential(self, floor: int) -> Potential:
+        self._stamp = self._stamp % LAST_STAMP + 1
+        if self._stamp == 1:
+            self._known = np.zeros(len(self._tiles.flat), np.int64)
+        words, _, zero, unreached, _ = self.tree.arrays
+        floor = min(floor, unreached)
+        return Potential(
+            self._tiles, self._bits, words, zero, floor, self._to_goal, self._known, self._stamp
+        )
+
+    def _new_pass(self) -> Pass:
+        tiles, bits, (row, col) = self._tiles, self._bits, self._goal
+        half = 1 << bits - 1
+        corner = (row + half) >> bits, (col + half) >> bits
+        target = tiles.flat_index(corner)
+        self._to_goal = DistanceHeuristic(target, *corner, self._metric, self._landmarks)
+        weight = self._precomputed.weights.weight(self._goal)
+        two_tiles = 4 * (weight if weight < LAST_RESORT else int(unpack_all(weight))) << bits
+        stop_factor = ONE + int(min(ONE * _MARGIN * self._widenings, 1 << 16))
+        stop_margin = min(two_tiles * self._widenings, INFINITE >> 2)
+        priority = Priority(1, ONE, _BUCKET_BITS + bits, 0, stop_factor, stop_margin, INFINITE)
+        return Pass(
+            self.tree, CornerSpace(tiles, bits, self._diagonals, target, self._to_goal), priority
+        )
+
+
+@kernel
+def _is_open_floor(weights: WeightGrid, row: int, col: int, to_row: int, to_col: int) -> bool:
+    _, heaviest = line_weights(weights, centre_of((row, col)), centre_of((to_row, to_col)), UNIT)
+    return heaviest == UNIT
+
+
+@kernel
+def _add_roots(
+    tree: Tree, tiles: WeightGrid, bits: int, row: int, col: int, diagonals: bool
+) -> None:
+    """Open the four corners of the robot's tile, each at the cost of the way there."""
+    top, left = row >> bits, col >> bits
+    major, minor = half_cell_costs(tiles, (top, left), diagonals)
+    for i in range(top, top + 2):
+        for j in range(left, left + 2):
+            down, across = (i << bits + 1) - 2 * row - 1, (j << bits + 1) - 2 * col - 1
+            cost = grid_distance(major, minor, down, across) >> 1
+            add_root(tree, index_of(tiles, i, j), cost, i == top and j == left)

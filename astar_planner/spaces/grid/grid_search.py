@@ -1,0 +1,172 @@
+"""The search over cells, which keeps its tree from call to call while the map and the robot change.
+
+It runs backward, from the goal to the robot, so a robot that moves loses none of the tree.
+
+A search that was cut short before it had a path presses on: it takes in no change of the map or
+the robot's place, and no small move of the goal, until it has one. Otherwise a stream of changes
+could keep it from ever ending. That path serves if it is still valid, and the repair comes after.
+"""
+
+from math import dist
+
+from astar_planner.core.deadline import Deadline
+from astar_planner.core.plan import NoPlan
+from astar_planner.core.settings import Settings
+from astar_planner.core.types import Cell
+from astar_planner.maps.costmap import Costmap
+from astar_planner.maps.weight_grid import BLOCKED, Box
+from astar_planner.search.anytime import Anytime, Guidance
+from astar_planner.search.tree import SearchTree
+from astar_planner.spaces.grid.grid_path import GridPath, extended, path_in
+from astar_planner.spaces.grid.guide import Guide
+from astar_planner.spaces.grid.moves import costliest_step
+from astar_planner.spaces.grid.precomputed import Precomputed
+from astar_planner.spaces.grid.reachability import ReachabilityCheck
+from astar_planner.spaces.grid.repair import Repair
+
+# With more changes than this waiting, a new search is cheaper than a repair.
+_MOST_BOXES = 1024
+# A goal that has moved by less than this since the last call is still the same goal.
+_CREEP_METRES = 0.5
+
+
+class GridSearch:
+    def __init__(self, costmap: Costmap, precomputed: Precomputed, settings: Settings) -> None:
+        self._weights, self._settings = costmap.weights, settings
+        self._has_jumps = settings.algorithm == "jps"
+        self._creep = max(_CREEP_METRES / costmap.grid.resolution, 1.5)
+        self.tree = SearchTree(len(self._weights.flat), costliest_step(costmap.heaviest))
+        self._guide = Guide(costmap, precomputed, settings)
+        self._repair, self._reachability = Repair(self._weights), ReachabilityCheck(precomputed)
+        self._anytime = Anytime(self._guide.quality)
+        self._start = self._goal = (0, 0)
+        """Those of the newest call."""
+        self._root: Cell | None = None
+        self._target = (0, 0)
+        """The goal and the start that the tree is grown for. They lag while it presses on."""
+        self._changes: list[Box] = []
+        self._presses_on = self._is_walled_off = False
+        self._expansions = 0
+        self.reused = self.finished = False
+        """Whether the last call built on an earlier one, and whether it kept its promise."""
+
+    @property
+    def expansions(self) -> int:
+        """Counts up through all calls."""
+        return self._expansions + self._guide.expansions
+
+    def configure(self, settings: Settings) -> None:
+        if (settings.heuristic, settings.weight) != (
+            self._settings.heuristic,
+            self._settings.weight,
+        ):
+            self._root, self._presses_on = None, False
+        self._settings = settings
+        self._guide.configure(settings)
+
+    def note(self, boxes: list[Box], tile_boxes: list[Box]) -> None:
+        """Take note that weights changed in `boxes`, and the coarse map in `tile_boxes`."""
+        self._guide.note(tile_boxes)
+        if self._root is not None and len(self._changes) <= _MOST_BOXES:
+            self._changes += boxes
+
+    def run(self, start: Cell, goal: Cell, deadline: Deadline) -> tuple[GridPath, float] | None:
+        """Return the best path found in time and its bound, or None if there is no path.
+
+        Raise `NoPlan` if the time is up before that is known.
+        """
+        if self._reachability.known_between(start, goal):
+            return None
+        presses_on = self._presses_on and dist(goal, self._goal) <= self._creep
+        self._start, self._goal, self.reused = start, goal, presses_on or goal == self._root
+        self._presses_on = self._is_walled_off = self.finished = False
+        early = None
+        try:
+            if presses_on and not self._is_up_to_date():
+                early = self._press_on(deadline)
+            if not self._is_walled_off:
+                self._catch_up(deadline)
+                self._search(deadline, first_path=False)
+        except NoPlan:
+            has_own = self._is_up_to_date() and not self._repair.pending
+            if has_own and (path := path_in(self.tree, self._weights, start, self._has_jumps)):
+                return path, min(self._anytime.bound(path.cost), path.bound_by_distance())
+            if early:
+                return early, early.bound_by_distance()
+            self._presses_on = True
+            raise
+        self.finished = True
+        path = (
+            None
+            if self._is_walled_off
+            else path_in(self.tree, self._weights, start, self._has_jumps)
+        )
+        return path and (path, self._anytime.bound(path.cost))
+
+    # What `Anytime` asks of its problem.
+
+    def guidance(self, budget: int, hurried: bool) -> Guidance | None:
+        return self._guide.toward(self._target, budget, hurried)
+
+    def widen(self) -> None:
+        self._guide.widen(self._target)
+
+    def keep_searching(self, expansions: int) -> bool:
+        self._expansions += expansions
+        if self.tree.cost_to(self._weights.flat_index(self._target)) is None:
+            self._is_walled_off = self._guide.proves_no_path(
+                self._start, self._goal
+            ) or self._reachability.found_between(self._start, self._goal, self.expansions)
+        return not self._is_walled_off
+
+    def _is_up_to_date(self) -> bool:
+        return not self._changes and self._start == self._target and self._goal == self._root
+
+    def _press_on(self, deadline: Deadline) -> GridPath | None:
+        """Finish on what the search began with. Return its path if the robot can still use it."""
+        self._finish_repair(deadline)
+        self._search(deadline, first_path=True)
+        for first in (self._start, self._target):
+            if self._weights.weight(first) < BLOCKED and (
+                path := path_in(self.tree, self._weights, first, self._has_jumps)
+            ):
+                diagonals = self._settings.connectivity == 8
+                return extended(path, self._weights, self._start, self._goal, diagonals)
+        return None
+
+    def _catch_up(self, deadline: Deadline) -> None:
+        """Take in the goal, the robot's place and the changes of the map."""
+        changes, self._changes, moved = self._changes, [], self._start != self._target
+        if (
+            self._goal != self._root
+            or (self._has_jumps and (changes or moved))  # Jumps pass over most cells.
+            or (not self._settings.incremental and (changes or self._anytime.finished))
+            or len(changes) > _MOST_BOXES
+            or (changes and not self._repair.begin(changes, self._goal))
+        ):
+            self._plant()
+        elif changes or moved or self._anytime.gave_up:
+            self._aim()
+        self._finish_repair(deadline)
+
+    def _finish_repair(self, deadline: Deadline) -> None:
+        while self._repair.pending:
+            if not self._repair.advance(self.tree, deadline.next_slice()):
+                self._plant()
+
+    def _plant(self) -> None:
+        if self._goal != self._root or not self._settings.incremental:
+            self._guide.set_goal(self._goal, forget=not self._settings.incremental)
+        self.tree.plant(self._weights.flat_index(self._goal))
+        self._root, self._changes, self.reused = self._goal, [], False
+        self._repair.reset()
+        self._aim()
+
+    def _aim(self) -> None:
+        """Whatever was proven holds for one start on one map alone."""
+        self._target, self._anytime = self._start, Anytime(self._guide.quality)
+        self._guide.make_admissible(self._start)
+        self._reachability.reset(self.expansions)
+
+    def _search(self, deadline: Deadline, first_path: bool) -> None:
+        self._anytime.improve(self, self._weights.flat_index(self._target), deadline, first_path)

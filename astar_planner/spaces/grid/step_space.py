@@ -1,0 +1,84 @@
+"""The space of a grid's cells, in which each move is a step to a neighbour."""
+
+from typing import NamedTuple
+
+from astar_planner.core.jit import inlined, method
+from astar_planner.core.prefetch import prefetch
+from astar_planner.maps.weight_grid import WeightGrid, cell_of, weight_of
+from astar_planner.search.priority import Priority
+from astar_planner.search.tree import Tree, cost_of, improves, open_state
+from astar_planner.spaces.grid.heuristics import Heuristic
+from astar_planner.spaces.grid.moves import COL_STEP, ROW_STEP, can_step, offset, step_cost
+
+
+class Expanded(NamedTuple):
+    """The cell that is being expanded."""
+
+    cell: int
+    row: int
+    col: int
+    g: int
+    weight: int
+
+
+@inlined
+def expanded_at(tree: Tree, weights: WeightGrid, cell: int) -> Expanded:
+    row, col = cell_of(weights, cell)
+    return Expanded(cell, row, col, cost_of(tree, cell), weight_of(weights, cell))
+
+
+@inlined
+def prefetch_round(tree: Tree, weights: WeightGrid, cell: int) -> None:
+    """A search waits mostly for memory, so it asks early for the next cell's three rows."""
+    for near in (cell - offset(weights, 2), cell, cell + offset(weights, 2)):
+        prefetch(tree.words, near)
+        prefetch(weights.flat, near)
+
+
+class StepSpace(NamedTuple):
+    weights: WeightGrid
+    diagonals: bool
+    target: int
+    heuristic: Heuristic
+
+    @method
+    def estimate(self, state: int) -> int:
+        row, col = cell_of(self.weights, state)
+        return self.heuristic.estimate_at(state, row, col)
+
+    @method
+    def prefetch(self, tree: Tree, state: int) -> None:
+        prefetch_round(tree, self.weights, state)
+
+    @method
+    def expand(self, tree: Tree, priority: Priority, state: int) -> int:
+        here = expanded_at(tree, self.weights, state)
+        # Written out, so that the processor learns each direction's branches apart. A loop, or a
+        # test without branches, takes half as long again.
+        _offer_step(self, tree, priority, here, 0)
+        _offer_step(self, tree, priority, here, 2)
+        _offer_step(self, tree, priority, here, 4)
+        _offer_step(self, tree, priority, here, 6)
+        if self.diagonals:
+            _offer_step(self, tree, priority, here, 1)
+            _offer_step(self, tree, priority, here, 3)
+            _offer_step(self, tree, priority, here, 5)
+            _offer_step(self, tree, priority, here, 7)
+        return 1
+
+
+@inlined
+def _offer_step(
+    space: StepSpace, tree: Tree, priority: Priority, here: Expanded, direction: int
+) -> None:
+    weights = space.weights
+    cell = here.cell + offset(weights, direction)
+    g = here.g + step_cost(direction, here.weight, weight_of(weights, cell))
+    if improves(tree, cell, g) and can_step(weights, here.cell, direction):
+        if direction & 1 == 0:  # Ask early for the new ground that the opened cell will look at.
+            ahead = cell + offset(weights, direction) * (1 if ROW_STEP[direction] else 4)
+            prefetch(tree.words, ahead)
+            prefetch(weights.flat, ahead)
+            space.heuristic.prefetch_at(ahead)
+        row, col = here.row + ROW_STEP[direction], here.col + COL_STEP[direction]
+        open_state(tree, priority, cell, direction, g, space.heuristic.estimate_at(cell, row, col))
