@@ -258,7 +258,7 @@ def _load_kernels(settings: Settings) -> None:
 
 def _warm_up() -> None:
     """Run each kernel once, on a tiny map."""
-    data = np.zeros((12, 12), np.int8)
+    data = np.zeros((12, 40), np.int8)
     data[5:, 6] = OCCUPIED
     planner = Planner(Settings(robot_radius=0.6, deadline=0.0, goal_tolerance=3.0))
     planner.set_map(Grid(data, 1.0))
@@ -266,12 +266,10 @@ def _warm_up() -> None:
     for value, heuristic in enumerate(("hierarchical", "landmarks")):
         planner.configure(planner.settings.updated({"heuristic": heuristic, "smooth": not value}))
         planner.prepare()
-        planner.plan((5.5, 10.5), (9.5, 10.5))
+        planner.plan((5.5, 10.5), (39.5, 10.5))
         planner.patch_map(3, 3, [[40 + value]])
-        poses = planner.plan((5.5, 10.5), (9.5, 10.5)).poses
+        poses = planner.plan((5.5, 10.5), (39.5, 10.5)).poses
     planner.path_cost(poses)
-    planner.plan((1.5, 1.5), (9.5, 1.5), stop=lambda: True)
-    planner.plan((1.5, 2.5), (9.5, 1.5))
 
 
 def _warm_up_jps() -> None:

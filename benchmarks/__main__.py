@@ -3,7 +3,7 @@
 import argparse
 from functools import partial
 
-from benchmarks import deadlines, map_changes, optimal, repairs, scaling, workloads
+from benchmarks import deadlines, drive, map_changes, optimal, repairs, scaling, weighted, workloads
 from benchmarks.chart import draw_chart
 
 
@@ -11,11 +11,14 @@ def main():
     chart = {}
     benchmarks = {
         "plans": partial(optimal.plans, chart),
+        "small": optimal.small_plans,
+        "weights": weighted.weights,
+        "drive": drive.drives,
         "repairs": repairs.repairs,
         "intake": map_changes.intake,
         "unreachable": map_changes.unreachable,
         "jps": optimal.jump_point_search,
-        "hurry": deadlines.half_the_time,
+        "hurry": deadlines.a_tenth_of_the_time,
         "overruns": deadlines.overruns,
         "sizes": scaling.sizes,
         "features": scaling.features,

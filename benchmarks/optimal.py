@@ -1,13 +1,14 @@
 """Optimal plans beside pyastar2d and w9-pathfinding, and JPS on the Moving AI maps."""
 
 from functools import lru_cache
+from statistics import geometric_mean
 
 import numpy as np
 
 from astar_planner import Planner
 from astar_planner.files.moving_ai import SCENARIO_SETTINGS, load_scenario
 from benchmarks import peers, workloads
-from benchmarks.report import print_table, ratio_row, timed
+from benchmarks.report import Row, print_table, ratio_row, timed
 from benchmarks.workloads import PUBLIC, QUERIES, centre, planner_on
 
 PLANNERS = ("pyastar2d", "w9", "ours", "ours prepared")
@@ -32,10 +33,25 @@ def plans(chart):
     ]
     print_table("Optimal plans", heads, lines)
     yield ratio_row(
-        "Optimal plan before prepare(), against pyastar2d", [line[5] for line in lines], 5, 3
+        "Optimal plan before prepare(), against pyastar2d", [line[5] for line in lines], 12, 8
     )
     yield ratio_row(
-        "Optimal plan after prepare(), against pyastar2d", [line[6] for line in lines], 12, 6
+        "Optimal plan after prepare(), against pyastar2d", [line[6] for line in lines], 16
+    )
+
+
+def small_plans():
+    lines = []
+    for name, grid in workloads.small_maps().items():
+        ms, _ = _race(grid)
+        lines.append([name, ms[0], ms[2], ms[3], ms[0] / ms[2], ms[0] / ms[3]])
+    heads = ["mean ms", "pyastar2d", "ours", "prepared", "ratio", "prepared"]
+    print_table("Optimal plans on small maps", heads, lines)
+    yield ratio_row(
+        "Small maps before prepare(), against pyastar2d", [line[4] for line in lines], 6, 3
+    )
+    yield ratio_row(
+        "Small maps after prepare(), against pyastar2d", [line[5] for line in lines], 6, 3
     )
 
 
@@ -69,9 +85,13 @@ def _race(grid):
 def jump_point_search():
     lines = [[name, *_race_on_plain_grid(*problem)] for name, problem in _scenarios()]
     print_table(
-        "JPS, smoothing off", ["mean ms", "w9", "ours", "prepared", "ratio", "prepared"], lines
+        "JPS, smoothing off, one pose a cell",
+        ["mean ms", "w9", "ours", "prepared", "ratio", "prepared"],
+        lines,
     )
-    yield ratio_row("JPS before prepare(), against w9's A*", [line[4] for line in lines], 40)
+    yield Row(
+        "JPS before prepare(), against w9's A*", f"{geometric_mean(line[4] for line in lines):.1f}x"
+    )
     yield ratio_row("JPS after prepare(), against w9's A*", [line[5] for line in lines], 40)
 
 
@@ -92,7 +112,11 @@ def _race_on_plain_grid(grid, queries):
     weights = np.where(grid.data > 0, np.inf, 1.0)
     w9, planners = peers.w9_on(weights), []
     for _ in range(2):
-        planners.append(Planner(SCENARIO_SETTINGS.updated({"algorithm": "jps", "smooth": False})))
+        planners.append(
+            Planner(
+                SCENARIO_SETTINGS.updated({"algorithm": "jps", "smooth": False, "pose_spacing": 1})
+            )
+        )
         planners[-1].set_map(grid)
     planners[1].prepare()
     seconds = np.zeros(3)

@@ -6,7 +6,7 @@ from w9_pathfinding import envs, pf
 
 
 def pyastar2d_on(weights):
-    weights = weights.astype(np.float32)
+    weights = weights.astype(np.float32, copy=False)
     return lambda start, goal: pyastar2d.astar_path(weights, start, goal, allow_diagonal=True)
 
 

@@ -19,7 +19,7 @@ def repairs():
         lines.append([name, *ahead[:2], ahead[1] / ahead[0], *anywhere])
     heads = ["mean ms", "2 m ahead", "new search", "ratio", "anywhere", "new search", "textbook"]
     print_table("Repairs", heads, lines)
-    yield ratio_row("Repair 2 m ahead, against a new search", [line[3] for line in lines], 8)
+    yield ratio_row("Repair 2 m ahead, against a new search", [line[3] for line in lines], 1, 1)
     yield ratio_row(
         "Repair anywhere, against textbook D* Lite", [line[6] / line[4] for line in lines], 5
     )

@@ -15,6 +15,7 @@ _VARIANTS = (
     {"algorithm": "greedy"},
     {"algorithm": "jps"},
     {"weight": 2},
+    {"heuristic": "octile"},
     {"heuristic": "euclidean"},
     {"heuristic": "manhattan"},
     {"heuristic": "chebyshev"},
@@ -32,7 +33,7 @@ def sizes():
     print_table("Per cell", heads, lines)
     plain, prepared = (max(line[i] for line in lines) for i in (5, 6))
     figure = f"{plain:.1f}, {prepared:.1f} with landmarks"
-    yield Row("Bytes per cell, worst map", figure, "<= 16, <= 40", plain <= 16 and prepared <= 40)
+    yield Row("Bytes per cell, worst map", figure, "<= 16, <= 20", plain <= 16 and prepared <= 20)
 
 
 def _per_cell(grid):

@@ -1,5 +1,6 @@
 """The maps and queries: public ones from ASTAR_PLANNER_MAPS, or else generated ones."""
 
+import logging
 import os
 from functools import cache
 from pathlib import Path
@@ -10,9 +11,15 @@ from scipy import ndimage
 
 from astar_planner import Grid, Planner, Settings, load_map
 
+logging.getLogger("astar_planner").setLevel(logging.ERROR)  # Some maps read their grey as free.
+
 SETTINGS = Settings(deadline=0, allow_unknown=False)
 QUERIES, GOALS_PER_START = 100, 5
 PUBLIC = Path(folder) if (folder := os.environ.get("ASTAR_PLANNER_MAPS")) else None
+_SMALL = (
+    "aws_warehouse_005 f1tenth_columbia lino_playground mir_maze_virtual_walls "
+    "nav2_tb3_sandbox neonav_demo_4bit"
+)
 _NAMES = "nav2_depot nav2_warehouse willow_0.05_pal mit_stata_basement nav2_smac_100by100_20"
 
 
@@ -43,6 +50,23 @@ def the_maps():
         return {f"rooms {side}": rooms(side) for side in (500, 1000, 2000)}
     names = os.environ.get("ASTAR_PLANNER_BENCH", _NAMES).split()
     return {name: public_map(name) for name in names}
+
+
+@cache
+def small_maps():
+    """Nothing was tuned on these."""
+    if PUBLIC is None:
+        return {f"rooms {side}": rooms(side) for side in (250, 370)}
+    return {name: public_map(name) for name in _SMALL.split()}
+
+
+def large_maps():
+    return {name: grid for name, grid in the_maps().items() if grid.data.size >= 1_000_000}
+
+
+def noisy_hall(side=2000):
+    """Open floor on which every cell has a cost of its own."""
+    return Grid(np.random.default_rng(0).integers(0, 40, (side, side), np.int8))
 
 
 def map_of_2000():

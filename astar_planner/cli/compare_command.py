@@ -8,6 +8,7 @@ from astar_planner.cli.plan_request import read_request
 from astar_planner.core.plan import Status
 from astar_planner.core.settings import Settings
 from astar_planner.planner import Planner
+from astar_planner.search.anytime import USEFUL_EPSILON
 
 _DEFAULT_WEIGHT = 2.0
 
@@ -35,7 +36,9 @@ def run(arguments: Namespace) -> bool:
 
 
 def _searches(given: Settings) -> dict[str, Settings]:
-    heuristic = "auto" if given.heuristic == "landmarks" else given.heuristic
+    heuristic = given.heuristic
+    if heuristic in ("auto", "hierarchical", "landmarks"):  # Those have rows of their own.
+        heuristic = "octile" if given.connectivity == 8 else "manhattan"
     astar = given.updated({"algorithm": "astar", "heuristic": heuristic, "weight": 1})
     weight = given.weight if given.weight > 1 else _DEFAULT_WEIGHT
     searches = {
@@ -47,6 +50,10 @@ def _searches(given: Settings) -> dict[str, Settings]:
     }
     if given.connectivity == 8:
         searches["JPS"] = astar.updated({"algorithm": "jps"})
+    hierarchical = searches["Hierarchical A*"] = astar.updated({"heuristic": "hierarchical"})
+    searches[f"Hierarchical A* ({USEFUL_EPSILON:g})"] = hierarchical.updated(
+        {"weight": USEFUL_EPSILON}
+    )
     return searches
 
 

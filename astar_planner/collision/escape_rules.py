@@ -71,16 +71,13 @@ def escape_rules(costmap: Costmap, settings: Settings, start: Point) -> EscapeRu
     horizon = 4 * radius + 2 if is_costmap else radius + 1
 
     box = around(cell, ceil(longest + horizon) + 2, costmap.weights)
-    padded = costmap.weights.flat.reshape(costmap.weights.rows + 2, -1)
-    window = padded[box.top : box.bottom + 2, box.left : box.right + 2].copy()
-    window[[0, -1]] = window[:, [0, -1]] = BLOCKED
-    weights = WeightGrid(window.ravel(), box.bottom - box.top, box.right - box.left)
+    weights = costmap.weights.window(box)
     is_real = costmap.grid.data[box.slices] >= (
         OCCUPIED if is_costmap else settings.occupied_threshold
     )
     is_keepout = costmap.layers.values[box.slices] == KEEPOUT
     if leaves_keepout:
-        window[1:-1, 1:-1][is_keepout & ~is_real] = TOO_NEAR
+        weights.unpadded(weights.flat)[is_keepout & ~is_real] = TOO_NEAR
     else:
         is_real &= ~is_keepout
     local = start[0] - box.top, start[1] - box.left

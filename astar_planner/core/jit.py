@@ -11,7 +11,7 @@ from numba.extending import overload_method
 from numpy.typing import NDArray
 
 from astar_planner.core.kernel_cache import cache_folder, is_warming_up
-from astar_planner.core.type_guard import guarded
+from astar_planner.core.type_fingerprint import MOST_PARTS, fingerprint, identities
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -35,6 +35,8 @@ signed = cast(Callable[[Any], int], np.int64)
 missed_by_warm_up: list[str] = []
 """The kernels that had to be loaded in the middle of other work. The tests insist on none."""
 _method_names: set[str] = set()
+_ARRAY_TYPE, _MOST_FINGERPRINTS = id(np.ndarray), 64
+_parts = np.empty(MOST_PARTS, np.int64)
 
 
 def kernel(function: Function) -> Function:
@@ -45,24 +47,44 @@ def kernel(function: Function) -> Function:
     """
     if _config.DISABLE_JIT:
         return function
-    # Numba reads its folder here, when it decorates. Other users of Numba keep theirs.
-    theirs, _config.CACHE_DIR = _config.CACHE_DIR, str(cache_folder())
-    dispatcher: Any = numba.njit(cache=True, **_OPTIONS)(function)
-    _config.CACHE_DIR = theirs
-
-    target: Callable[..., Any]
+    dispatcher: Any = _cached(function, **_OPTIONS)
+    by_fingerprint: dict[int, Callable[..., Any]] = {}
+    kept_alive: list[Any] = []
 
     def first_call(*arguments: Any) -> Any:
-        nonlocal target
         types = tuple(map(numba.typeof, arguments))
         if types not in dispatcher.overloads and not is_warming_up():
             missed_by_warm_up.append(f"{function.__name__}{types}")
-        compiled = dispatcher.compile(types)
-        target = guarded(compiled, arguments, otherwise=target)
+        if len(by_fingerprint) > _MOST_FINGERPRINTS:  # Equal dtypes can be separate objects.
+            by_fingerprint.clear()
+            kept_alive.clear()
+        kept_alive.extend(identities(arguments))
+        compiled: Callable[..., Any] = dispatcher.compile(types)
+        by_fingerprint[_fingerprint(id(arguments), _ARRAY_TYPE, _parts)] = compiled
         return compiled(*arguments)
 
-    target = first_call
-    return cast(Function, wraps(function)(lambda *arguments: target(*arguments)))
+    @wraps(function)
+    def call(*arguments: Any) -> Any:
+        key = _fingerprint(id(arguments), _ARRAY_TYPE, _parts)
+        compiled: Callable[..., Any] = by_fingerprint.get(key, first_call)
+        return compiled(*arguments)
+
+    return cast(Function, call)
+
+
+def _cached(function: Callable[..., Any], **options: Any) -> Any:
+    # Numba reads its folder here, when it decorates. Other users of Numba keep theirs.
+    theirs, _config.CACHE_DIR = _config.CACHE_DIR, str(cache_folder())
+    dispatcher: Any = numba.njit(cache=True, **options)(function)
+    _config.CACHE_DIR = theirs
+    return dispatcher
+
+
+def _fingerprint(*arguments: Any) -> int:
+    """Replace this function by its machine code. That keeps the GIL, so threads share `_parts`."""
+    dispatcher = _cached(fingerprint, **_OPTIONS | {"nogil": False})
+    globals()["_fingerprint"] = dispatcher.compile(tuple(map(numba.typeof, arguments)))
+    return _fingerprint(*arguments)
 
 
 def helper(function: Function) -> Function:

@@ -21,6 +21,7 @@ from astar_planner.core.kernel_cache_folders import NAME_LENGTH, WRITE_LOCK, cla
 _PACKAGE = Path(__file__).parents[1]
 _KERNEL_SOURCES = (
     "core/jit.py",
+    "core/type_fingerprint.py",
     "core/geometry.py",
     "maps/*.py",
     "search/*.py",

@@ -37,7 +37,8 @@ def main() -> int:
     parser.add_argument("--timeout", type=float, default=120, help="seconds (default: %(default)s)")
     options = parser.parse_args()
     try:
-        settings = Settings().updated(read_parameters(options.params) if options.params else {})
+        given = read_parameters(options.params) if options.params else {}
+        settings = Settings().updated(given)
     except ValueError as error:
         parser.error(str(error))
 
@@ -46,7 +47,7 @@ def main() -> int:
     isolate_discovery()
     rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
     recorder = RecorderNode(settings.xy_goal_tolerance)
-    planner_arguments = ["--params-file", options.params] if options.params else []
+    planner_arguments = _overrides(**given)
     sim_arguments = _overrides(map=options.map, explore=options.explore, speed=_SPEED)
     with (
         _node("ros.planner_main", planner_arguments) as planner,

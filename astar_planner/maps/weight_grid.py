@@ -35,13 +35,21 @@ class WeightGrid(NamedTuple):
     cols: int
 
     def flat_index(self, cell: Cell) -> int:
-        return _index(self, *cell)
+        return _index(self, cell[0], cell[1])
 
     def holds(self, point: Point) -> bool:
         return _holds(self, point)
 
     def weight(self, cell: Cell) -> int:
-        return self.flat.item(self.flat_index(cell))
+        return self.flat.item(_index(self, cell[0], cell[1]))
+
+    def window(self, box: "Box") -> "WeightGrid":
+        """Return a copy of the cells in `box`, inside a blocked border of its own."""
+        cells = self.flat.reshape(self.rows + 2, -1)[
+            box.top : box.bottom + 2, box.left : box.right + 2
+        ].copy()
+        cells[0] = cells[-1] = cells[:, 0] = cells[:, -1] = BLOCKED
+        return WeightGrid(cells.ravel(), box.bottom - box.top, box.right - box.left)
 
     def unpadded(self, array: NDArray[Any]) -> NDArray[Any]:
         """View an array that is laid out like `flat` as [row, col], without the border."""

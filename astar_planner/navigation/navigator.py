@@ -38,13 +38,20 @@ class Navigator:
         """The whole path as it was planned. It stays the same object while `path` is trimmed."""
         self.report = NO_GOAL
         self.wants_search = False
-        self._takes_next_result = False
+        self._takes_next_result = self._leads_to_old_goal = False
         self._checked_at: Pose | None = None
         self._searched_from: tuple[int, int] | None = None
 
     def set_goal(self, goal: Pose) -> None:
-        self.goal = goal
-        self.withdraw(SEARCHING)
+        """A route that ends within `goal_tolerance` of the new goal stays until it is replaced.
+
+        So a robot that follows a moving goal does not stop at each step of it.
+        """
+        self.goal, tolerance = goal, self.planner.settings.goal_tolerance
+        if self.route is not None and dist(self.route.end, goal[:2]) <= tolerance:
+            self._leads_to_old_goal = self.wants_search = True
+        else:
+            self.withdraw(SEARCHING)
 
     def cancel(self, report: Report = GOAL_CANCELLED) -> None:
         self.goal = None
@@ -119,7 +126,7 @@ class Navigator:
             self.report = Report(Status.OK, message, plan)
 
     def _should_replace(self, route: Route, plan: Plan, goal: Pose) -> bool:
-        if self._takes_next_result and not plan.unfinished:
+        if self._leads_to_old_goal or (self._takes_next_result and not plan.unfinished):
             return True
         kept_miss, new_miss = dist(route.end, goal[:2]), dist(plan.poses[-1, :2], goal[:2])
         if new_miss < SAME_PLACE < kept_miss or new_miss < kept_miss - self._grid.resolution:
@@ -127,7 +134,7 @@ class Navigator:
         return is_clearly_cheaper(self.planner, plan.poses, self.path, route.offset)
 
     def _set_route(self, route: Route | None) -> None:
-        self.route, self._checked_at = route, None
+        self.route, self._checked_at, self._leads_to_old_goal = route, None, False
         self.path = NO_POSES if route is None else route.poses
 
     def _way_ahead(self, route: Route, robot: Pose) -> Poses:
@@ -138,7 +145,7 @@ class Navigator:
 
     def _has_arrived(self, robot: Pose, goal: Pose) -> bool:
         settings = self.planner.settings
-        place = goal[:2] if self.route is None else self.route.end
+        place = goal[:2] if self.route is None or self._leads_to_old_goal else self.route.end
         return (
             not settings.follow_path
             and dist(robot[:2], place) <= settings.xy_goal_tolerance

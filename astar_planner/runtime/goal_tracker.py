@@ -60,6 +60,8 @@ class GoalTracker:
         state.catch_up()
         if self._goal_and_frame != (goal, state.frame):
             goal.pose = self._transformer.onto_map(state.frame, goal.pose, "goal")
+            if self._goal_and_frame is not None and self._goal_and_frame[1] != state.frame:
+                state.navigator.cancel()  # Its route is in the old frame.
             state.navigator.set_goal(goal.pose.planar)
             self._goal_and_frame = goal, state.frame
         robot = self._robot.locate(state.frame, state.planner.settings)

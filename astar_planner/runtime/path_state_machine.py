@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
-from math import inf
+from math import dist, inf
 from threading import RLock
 from typing import NamedTuple, Protocol
 
@@ -93,7 +93,8 @@ class PathStateMachine:
     def start_goal(self, goal: Goal) -> None:
         with self._lock:
             self.goal, self._report = goal, None
-            self.invalidate()
+            if not self._leads_near(goal):
+                self.invalidate()
             self._start_timer()  # Even with no path out, a long search must show in the status.
 
     def end_goal(self, goal: Goal | None, report: Report) -> bool:
@@ -137,7 +138,9 @@ class PathStateMachine:
             if path.goal is not self.goal:
                 return
             now = self._clock()
-            is_new = path.goal is not self.published.goal or path.route is not self.published.route
+            is_new = path.route is not self.published.route or (
+                path.route is None and path.goal is not self.published.goal
+            )
             if is_new or now - self._published_at >= _SECONDS_BETWEEN_REPEATS:
                 self._publish(path)
             self._ahead, self.due = path, inf
@@ -174,7 +177,7 @@ class PathStateMachine:
                 return self._ahead
             if self.state is PathState.INVALID:
                 self._withdraw(SEARCHING)
-            elif self.goal is not None and self._report is None and self._inputs.frame:
+            elif self.state is PathState.WITHDRAWN and self._is_goal_unreported():
                 self._outputs.publish_report(SEARCHING)
             return None
 
@@ -187,6 +190,16 @@ class PathStateMachine:
                 self._withdraw(failure)
             elif self.due == inf:  # Otherwise a new input or goal arrived during the check.
                 self.state = PathState.LIVE
+
+    def _is_goal_unreported(self) -> bool:
+        return self.goal is not None and self._report is None and bool(self._inputs.frame)
+
+    def _leads_near(self, goal: Goal) -> bool:
+        """Whether the published path ends within `goal_tolerance` of `goal`, and so may stand."""
+        path, tolerance = self.published, self._inputs.settings.goal_tolerance
+        if path.route is None or goal.pose.frame not in ("", path.frame):
+            return False
+        return dist(path.route.end, goal.pose.planar[:2]) <= tolerance
 
     def _publish(self, path: GoalPath) -> None:
         self.published, self._published_at = path, self._clock()

@@ -38,6 +38,7 @@ class Guidance(NamedTuple):
     overestimate: float
     """The factor by which the heuristic can exceed the true cost."""
     is_consistent: bool
+    """A first pass proves its epsilon only if the heuristic is consistent and no move is pruned."""
     cheapest_step: int
     bucket_bits: int
 
@@ -51,7 +52,7 @@ class Problem(Protocol):
     def widen(self) -> None:
         """Make the next `guidance` reach farther."""
 
-    def keep_searching(self, expansions: int) -> bool:
+    def keep_searching(self, expansions: int, has_path: bool) -> bool:
         """Count a slice's work. Return False if it has become known that there is no path."""
 
 
@@ -93,13 +94,18 @@ class Anytime:
                 guidance = problem.guidance(budget, self._hurried and self._next_epsilon > 0)
                 if guidance is not None:
                     self._guidance, self._pass = guidance, self._new_pass(tree, guidance)
-            expansions = self._advance(self._pass, problem, target, budget) if self._pass else 0
-            if not problem.keep_searching(expansions):
+            expansions, cost = (
+                self._advance(self._pass, problem, target, budget) if self._pass else (0, None)
+            )
+            if not problem.keep_searching(expansions, cost is not None):
                 self.finished = self.gave_up = True
-            if first_path and tree.cost_to(target) is not None:
+            if first_path and cost is not None:
                 return
 
-    def _advance(self, current: Pass, problem: Problem, target: int, budget: int) -> int:
+    def _advance(
+        self, current: Pass, problem: Problem, target: int, budget: int
+    ) -> tuple[int, int | None]:
+        """Return the expansions, and the target's cost if it has one."""
         expansions = current.advance(budget)
         cost = problem.tree.cost_to(target)
         least = current.least / self._guidance.overestimate
@@ -111,7 +117,7 @@ class Anytime:
             problem.widen()
         elif current.done:
             self._finish_pass(cost)
-        return expansions
+        return expansions, cost
 
     def _new_pass(self, tree: SearchTree, guidance: Guidance) -> Pass:
         space, limit, overestimate, _, step, bucket_bits = guidance
@@ -126,7 +132,10 @@ class Anytime:
         guidance, promise = self._guidance, self._quality.promise
         if not self._pass.priority.stamp:
             self._proven = min(self._proven, promise)
-        elif guidance.is_consistent:
+        elif guidance.is_consistent and cost is not None:
             self._proven = min(self._proven, self._next_epsilon * guidance.overestimate)
-        self.finished = cost is None or self.bound(cost) <= promise
+        # States that wait for the next pass may still lead to the target.
+        self.finished = (
+            self.bound(cost) <= promise if cost is not None else not self._pass.priority.stamp
+        )
         self._next_epsilon, self._pass = 0.0, None

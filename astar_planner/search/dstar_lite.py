@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from astar_planner.core.jit import inlined, kernel, record, signed, unsigned
 from astar_planner.search import bucket_queue as queue
 from astar_planner.search.loop import DONE, OUT_OF_BUDGET, OUT_OF_ROOM
-from astar_planner.search.tree import OPEN, Tree, cost_of, is_open, is_reached, last_move
+from astar_planner.search.tree import ALL_MOVES, OPEN, Tree, cost_of, is_open, is_reached, last_move
 
 TOO_LARGE = -1
 """A new search is cheaper than this repair."""
@@ -87,6 +87,7 @@ def _clear_children(tree: Tree, space: Neighbourhood, gap: Gap, state: int) -> N
 def _reopen_neighbours(tree: Tree, space: Neighbourhood, state: int) -> None:
     for move in range(8):
         neighbour = space.neighbour(state, move)
-        if is_reached(tree, neighbour) and not is_open(tree, neighbour):
-            tree.words[unsigned(neighbour)] |= OPEN
-            queue.add(tree.queue, neighbour)
+        if is_reached(tree, neighbour):
+            if not is_open(tree, neighbour):
+                queue.add(tree.queue, neighbour)
+            tree.words[unsigned(neighbour)] |= OPEN | ALL_MOVES

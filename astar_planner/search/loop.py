@@ -6,7 +6,15 @@ from astar_planner.search.bucket_queue import INFINITE, NONE
 from astar_planner.search.priority import Priority, key_of, stop_key
 from astar_planner.search.sorting import SORTED, UNSORTED, sort
 from astar_planner.search.space import Space
-from astar_planner.search.tree import OPEN, PASS_MASK, Tree, closed_in_pass, cost_of, is_reached
+from astar_planner.search.tree import (
+    ALL_MOVES,
+    OPEN,
+    PASS_MASK,
+    Tree,
+    closed_in_pass,
+    cost_of,
+    is_reached,
+)
 
 # Why the loop returned.
 DONE, AT_LIMIT, OUT_OF_BUDGET, OUT_OF_ROOM = range(4)
@@ -73,8 +81,10 @@ def _drain_bucket(tree: Tree, space: Space, priority: Priority, ties_from: int, 
             continue
 
         queue.release(open_list, entry)
-        tree.words[unsigned(state)] = word & ~(OPEN | PASS_MASK) | stamp
-        work, expanded = work + space.expand(tree, priority, state), expanded + 1
+        tree.words[unsigned(state)] = word & ~(OPEN | ALL_MOVES | PASS_MASK) | stamp
+        may_prune = not word & ALL_MOVES
+        states, effort = space.expand(tree, priority, state, may_prune)
+        work, expanded = work + effort, expanded + states
         has_lower_key = counts["lowest"] != bucket or counts["outside"] != outside
         if has_lower_key or tree.words[target] != target_word:
             break

@@ -16,10 +16,13 @@ class Space(Protocol):
     def estimate(self, state: int) -> int:
         """The heuristic: what it costs at least from `state` to the target."""
 
-    def expand(self, tree: Tree, priority: Priority, state: int) -> int:
+    def expand(
+        self, tree: Tree, priority: Priority, state: int, may_prune: bool
+    ) -> tuple[int, int]:
         """Call `open_state` for each neighbour to which `state` offers a cheaper way.
 
-        Return the work done, where a usual expansion is 1.
+        With `may_prune`, it may skip those that the state's parent reaches as cheaply without it.
+        Return how many states it expanded, and the work done, where a usual expansion is 1.
         """
 
     def prefetch(self, tree: Tree, state: int) -> None:

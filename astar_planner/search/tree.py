@@ -1,12 +1,12 @@
 """The search tree: a cost and a parent for each state, and the open list.
 
-It keeps one invariant: a reached state is either open, or has offered its present cost to all its
-neighbours. That holds for any target, heuristic and weight, which is why they can change without
-losing the tree.
+It keeps one invariant: a reached state is either open, or has offered its present cost to each
+neighbour that its parent has no equally cheap way to. That holds for any target, heuristic and
+weight, which is why they can change without losing the tree.
 
 A state is one 64-bit word, so that an expansion touches little memory:
 
-    | cost + zero (48 bits) | the pass that closed it (12) | open (1) | move from the parent (3) |
+    | cost + zero (48 bits) | the pass that closed it (11) | flags (2) | move from the parent (3) |
 
 A new search lowers `zero` by more than any path can cost. Every older word then reads as too
 costly to be real, so nothing has to be cleared.
@@ -23,7 +23,9 @@ from astar_planner.search import bucket_queue as queue
 from astar_planner.search.bucket_queue import Queue
 from astar_planner.search.priority import Priority, key_of
 
-MOVE_MASK, OPEN, PASS_SHIFT, COST_SHIFT = 0b111, 0b1000, 4, 16
+MOVE_MASK, OPEN, PASS_SHIFT, COST_SHIFT = 0b111, 0b1000, 5, 16
+ALL_MOVES = 0b10000
+"""An open state with this flag may not leave any neighbour to its parent's other children."""
 LAST_PASS = (1 << COST_SHIFT - PASS_SHIFT) - 1
 PASS_MASK = LAST_PASS << PASS_SHIFT
 _LOWEST_ZERO = -(1 << 63 - COST_SHIFT)
@@ -147,11 +149,17 @@ def open_state(tree: Tree, priority: Priority, state: int, move: int, g: int, h:
 
 
 @inlined
+def close_state(tree: Tree, state: int, move: int, g: int) -> None:
+    """Give `state` the lower cost `g`. The caller expands it at once, instead of queueing it."""
+    _attach(tree, state, g, move, 0)
+
+
+@inlined
 def add_root(tree: Tree, root: int, cost: int, is_first: bool) -> None:
     if is_first:
         tree.progress[0]["size"] = 0
         queue.clear(tree.queue)
-    _attach(tree, root, cost, 0, OPEN)
+    _attach(tree, root, cost, 0, OPEN | ALL_MOVES)
     queue.add(tree.queue, root)
 
 

@@ -24,7 +24,16 @@ from astar_planner import Plan, __version__
 from astar_planner.cli import main
 
 QUERY = "room.yaml --start -1.45 -5e-1 --goal 1.45 -.5 -1.5"
-SEARCHES = ["Dijkstra", "A*", "Weighted A* (2)", "Greedy", "A* with landmarks", "JPS"]
+SEARCHES = [
+    "Dijkstra",
+    "A*",
+    "Weighted A* (2)",
+    "Greedy",
+    "A* with landmarks",
+    "JPS",
+    "Hierarchical A*",
+    "Hierarchical A* (1.1)",
+]
 
 
 @pytest.fixture(autouse=True)
@@ -157,7 +166,7 @@ def test_compare_runs_every_search_to_its_end():
     rows = table(out)
     assert (status, list(rows)) == (0, SEARCHES)
     costs = {name: float(row[3]) for name, row in rows.items()}
-    for exact in ("A*", "A* with landmarks", "JPS"):
+    for exact in ("A*", "A* with landmarks", "JPS", "Hierarchical A*"):
         assert costs[exact] == costs["Dijkstra"] == min(costs.values())
     assert int(rows["Greedy"][5]) < int(rows["A*"][5]) < int(rows["Dijkstra"][5])
     with Image.open("all.png") as picture:

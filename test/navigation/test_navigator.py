@@ -254,3 +254,14 @@ def test_an_error_that_is_no_limit_is_not_blamed_on_the_request(monkeypatch):
     monkeypatch.setattr(navigator.planner, "plan", lambda *_, **__: int("a bug"))
     with pytest.raises(ValueError, match="a bug"):
         change_map(navigator, room(PILLAR))
+
+
+def test_a_route_to_a_goal_that_has_crept_stays_until_it_is_replaced_and_ends_no_goal():
+    navigator, crept = navigating(room()), (GOAL[0], GOAL[1] + 0.2, 0.0)
+    navigator.set_goal(crept)
+    assert navigator.update(START, stop=lambda: True).state is Status.OK
+    assert tuple(navigator.path[-1]) == GOAL
+    navigator.observe(GOAL)
+    assert navigator.goal == crept
+    navigator.update(START)
+    assert tuple(navigator.path[-1]) == crept

@@ -268,3 +268,20 @@ def test_a_path_to_a_cells_edge_stays_while_a_large_map_grows(rig, shared_maps):
             rig.put_map(Grid(data, grid.resolution, grid.origin))
             wait_for(lambda: rig.runtime.path_machine.state is not PathState.IN_DOUBT)
             assert all(len(path.poses) for path in rig.paths)
+
+
+def test_a_goal_that_creeps_is_followed_without_a_stop(rig):
+    rig.drive(room(PILLAR))
+    with worker_held(rig):
+        for step in range(1, 11):
+            rig.runtime.set_goal(stamped(GOAL[0], GOAL[1] + 0.02 * step, 0.0))
+        wait_for(lambda: rig.runtime.path_machine.due == np.inf)
+    rig.next_path(lambda path: len(path) and path[-1, 1] == pytest.approx(GOAL[1] + 0.2))
+    for step in range(11, 40):
+        y = GOAL[1] + 0.02 * step
+        rig.runtime.set_goal(stamped(GOAL[0], y, 0.0))
+        rig.next_path(lambda path, y=y: len(path) and path[-1, 1] == pytest.approx(y))
+    assert all(len(path.poses) for path in rig.paths)
+    with worker_held(rig):
+        rig.runtime.set_goal(stamped(*GOAL))
+        rig.next_empty_path()

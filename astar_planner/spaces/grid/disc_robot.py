@@ -14,6 +14,7 @@ from astar_planner.collision.escape_rules import (
     follow_escape,
 )
 from astar_planner.core.geometry import Polyline
+from astar_planner.core.polyline import distances_along
 from astar_planner.core.settings import Settings
 from astar_planner.core.types import NO_POSES, Cell, Point, Pose, Poses
 from astar_planner.maps.cost_model import MICROMETRE, is_last_resort
@@ -22,9 +23,8 @@ from astar_planner.maps.unknown_length import unknown_lengths
 from astar_planner.maps.weight_grid import BLOCKED, LAST_RESORT, centre
 from astar_planner.spaces.grid.endpoints import Endpoint, WayOut
 from astar_planner.spaces.grid.rejoining import ways_to_rejoin
-from astar_planner.spaces.grid.smoothing.centre_line import keep_corners, through_centres
+from astar_planner.spaces.grid.smoothing.line import Smoothing, line_along
 from astar_planner.spaces.grid.smoothing.resampling import resampled
-from astar_planner.spaces.grid.smoothing.shortcuts import smoothed
 from astar_planner.spaces.grid.start_escape import find_escape, length_of
 
 # Cells by which a way out of a keepout may be longer than the planner's own.
@@ -53,7 +53,8 @@ class DiscRobot:
         self._prices_unknown = settings.allow_unknown and not is_last_resort(settings)
         # In a costmap, a weight says nothing certain about the distance to an obstacle.
         is_costmap = settings.map_type == "costmap"
-        self._by_distance = np.zeros(1, np.uint16) if is_costmap else costmap.model.by_distance
+        by_distance = np.zeros(1, np.uint16) if is_costmap else costmap.model.by_distance
+        self._smoothing = Smoothing(settings.smooth, by_distance, costmap.grid.resolution)
 
     def first_invalid_pose(self, poses: Poses) -> int | None:
         return self.first_invalid_point(self._costmap.grid.points_of(poses)) if len(poses) else 0
@@ -85,18 +86,12 @@ class DiscRobot:
         """Return the poses that lead along the way out and then along `cells`."""
         costmap, settings, rules = self._costmap, self._settings, self._building_rules
         ends = Ends(centre(way.cells[-1]) if way.rules else start.point, goal.point)
-        path = np.empty((len(cells) + 2, 2))
-        is_known = through_centres(costmap.weights, cells, *ends, path) < LAST_RESORT
-        if is_known:  # Then no shortcut may touch unknown space either.
-            rules = self._known_way_rules
-        if settings.smooth:
-            line = smoothed(rules, ends, path, self._by_distance, costmap.grid.resolution)
-        else:
-            line = np.empty_like(path)
-            line = line[: keep_corners(rules, ends, path, line)]
+        line, length, is_known = line_along(rules, ends, cells, self._smoothing)
         if way.rules:
             line = self._with_way_out(start.point, way, line)
-        poses, length = resampled(rules, ends, line, costmap.grid, settings.pose_spacing)
+            length = distances_along(line)[-1]
+        rules = self._known_way_rules if is_known else rules
+        poses, length = resampled(rules, ends, line, length, costmap.grid, settings.pose_spacing)
         _set_end(poses, 0, start)
         _set_end(poses, -1, goal)
         if is_known and not way.rules and not self._prices_unknown:

@@ -17,9 +17,10 @@ from astar_planner.maps.costmap import Costmap
 from astar_planner.maps.weight_grid import BLOCKED, Box
 from astar_planner.search.anytime import Anytime, Guidance
 from astar_planner.search.tree import SearchTree
-from astar_planner.spaces.grid.grid_path import GridPath, extended, path_in
+from astar_planner.spaces.grid.grid_path import GridPath, path_in
 from astar_planner.spaces.grid.guide import Guide
 from astar_planner.spaces.grid.moves import costliest_step
+from astar_planner.spaces.grid.path_extension import extended
 from astar_planner.spaces.grid.precomputed import Precomputed
 from astar_planner.spaces.grid.reachability import ReachabilityCheck
 from astar_planner.spaces.grid.repair import Repair
@@ -37,6 +38,7 @@ class GridSearch:
         self._creep = max(_CREEP_METRES / costmap.grid.resolution, 1.5)
         self.tree = SearchTree(len(self._weights.flat), costliest_step(costmap.heaviest))
         self._guide = Guide(costmap, precomputed, settings)
+        self._coarse = self._guide.coarse
         self._repair, self._reachability = Repair(self._weights), ReachabilityCheck(precomputed)
         self._anytime = Anytime(self._guide.quality)
         self._start = self._goal = (0, 0)
@@ -46,14 +48,10 @@ class GridSearch:
         """The goal and the start that the tree is grown for. They lag while it presses on."""
         self._changes: list[Box] = []
         self._presses_on = self._is_walled_off = False
-        self._expansions = 0
+        self.expansions = 0
+        """Counts up through all calls, those of the coarse search too."""
         self.reused = self.finished = False
         """Whether the last call built on an earlier one, and whether it kept its promise."""
-
-    @property
-    def expansions(self) -> int:
-        """Counts up through all calls."""
-        return self._expansions + self._guide.expansions
 
     def configure(self, settings: Settings) -> None:
         if (settings.heuristic, settings.weight) != (
@@ -66,7 +64,8 @@ class GridSearch:
 
     def note(self, boxes: list[Box], tile_boxes: list[Box]) -> None:
         """Take note that weights changed in `boxes`, and the coarse map in `tile_boxes`."""
-        self._guide.note(tile_boxes)
+        if self._coarse and tile_boxes:
+            self._coarse.note(tile_boxes)
         if self._root is not None and len(self._changes) <= _MOST_BOXES:
             self._changes += boxes
 
@@ -109,14 +108,17 @@ class GridSearch:
         return self._guide.toward(self._target, budget, hurried)
 
     def widen(self) -> None:
-        self._guide.widen(self._target)
+        assert self._coarse
+        self._coarse.widen(self._target)
 
-    def keep_searching(self, expansions: int) -> bool:
-        self._expansions += expansions
-        if self.tree.cost_to(self._weights.flat_index(self._target)) is None:
-            self._is_walled_off = self._guide.proves_no_path(
-                self._start, self._goal
-            ) or self._reachability.found_between(self._start, self._goal, self.expansions)
+    def keep_searching(self, expansions: int, has_path: bool) -> bool:
+        self.expansions += expansions
+        if self._coarse:
+            self.expansions, self._coarse.expansions = self.expansions + self._coarse.expansions, 0
+        if not has_path:
+            ends = self._start, self._goal
+            self._is_walled_off = bool(self._coarse and self._coarse.proves_no_path(*ends))
+            self._is_walled_off |= self._reachability.found_between(*ends, self.expansions)
         return not self._is_walled_off
 
     def _is_up_to_date(self) -> bool:
@@ -130,8 +132,9 @@ class GridSearch:
             if self._weights.weight(first) < BLOCKED and (
                 path := path_in(self.tree, self._weights, first, self._has_jumps)
             ):
-                diagonals = self._settings.connectivity == 8
-                return extended(path, self._weights, self._start, self._goal, diagonals)
+                return extended(
+                    path, self._weights, self._start, self._goal, self._settings.connectivity
+                )
         return None
 
     def _catch_up(self, deadline: Deadline) -> None:
@@ -155,8 +158,8 @@ class GridSearch:
                 self._plant()
 
     def _plant(self) -> None:
-        if self._goal != self._root or not self._settings.incremental:
-            self._guide.set_goal(self._goal, forget=not self._settings.incremental)
+        if self._coarse and (self._goal != self._root or not self._settings.incremental):
+            self._coarse.set_goal(self._goal, forget=not self._settings.incremental)
         self.tree.plant(self._weights.flat_index(self._goal))
         self._root, self._changes, self.reused = self._goal, [], False
         self._repair.reset()
@@ -165,7 +168,8 @@ class GridSearch:
     def _aim(self) -> None:
         """Whatever was proven holds for one start on one map alone."""
         self._target, self._anytime = self._start, Anytime(self._guide.quality)
-        self._guide.make_admissible(self._start)
+        if self._coarse:
+            self._coarse.make_admissible(self._start)
         self._reachability.reset(self.expansions)
 
     def _search(self, deadline: Deadline, first_path: bool) -> None:

@@ -5,7 +5,6 @@ from math import inf
 from astar_planner.core.settings import Settings
 from astar_planner.core.types import Cell
 from astar_planner.maps.costmap import Costmap
-from astar_planner.maps.weight_grid import Box
 from astar_planner.search.anytime import USEFUL_EPSILON, Guidance, Quality
 from astar_planner.search.bucket_queue import INFINITE
 from astar_planner.search.space import Space
@@ -29,6 +28,8 @@ _NARROW_BUCKET_BITS = 3
 
 
 class Guide:
+    """`coarse` is None where the algorithm cannot use it."""
+
     def __init__(self, costmap: Costmap, precomputed: Precomputed, settings: Settings) -> None:
         self._weights, self._precomputed = costmap.weights, precomputed
         self._diagonals = settings.connectivity == 8
@@ -44,30 +45,13 @@ class Guide:
         self._metric = METRICS.get(self._heuristic, self._tightest)
         if settings.algorithm == "dijkstra":
             self._heuristic, self._metric = "none", NO_METRIC
+        # The other searches expand the cells that a textbook's would.
+        is_textbook = settings.algorithm != "astar" or settings.heuristic not in (
+            "auto",
+            "hierarchical",
+        )
+        self._prunes = self._diagonals and not is_textbook
         self.quality = _quality(settings, self._metric.overestimate(self._diagonals))
-
-    @property
-    def expansions(self) -> int:
-        return self.coarse.expansions if self.coarse else 0
-
-    def note(self, tile_boxes: list[Box]) -> None:
-        if self.coarse and tile_boxes:
-            self.coarse.note(tile_boxes)
-
-    def set_goal(self, goal: Cell, forget: bool) -> None:
-        if self.coarse:
-            self.coarse.set_goal(goal, forget)
-
-    def make_admissible(self, start: Cell) -> None:
-        if self.coarse:
-            self.coarse.make_admissible(start)
-
-    def widen(self, start: Cell) -> None:
-        assert self.coarse
-        self.coarse.widen(start)
-
-    def proves_no_path(self, start: Cell, goal: Cell) -> bool:
-        return self.coarse is not None and self.coarse.proves_no_path(start, goal)
 
     def toward(self, start: Cell, budget: int, hurried: bool) -> Guidance | None:
         """In a hurry the search takes the best heuristic, whichever one the settings name."""
@@ -75,20 +59,24 @@ class Guide:
         name = self._heuristic
         if hurried and name != "hierarchical":
             name = self._best_heuristic
-        if name == "hierarchical" and self.coarse and not self.coarse.is_needless(start):
-            if (found := self.coarse.heuristic(start, budget)) is None:
+        coarse = self.coarse if name == "hierarchical" else None
+        limit = coarse.plain_limit(start) if coarse else INFINITE
+        if coarse and not limit:
+            if (found := coarse.heuristic(start, budget)) is None:
                 return None
-            space: Space = StepSpace(weights, diagonals, target, found[0])
-            return Guidance(space, found[1], 1.0, False, STRAIGHT, _NARROW_BUCKET_BITS)
+            space: Space = StepSpace(weights, diagonals, self._prunes, target, found[0])
+            return Guidance(space, found[1], 1.0, False, STRAIGHT, _BUCKET_BITS)
         metric = self._tightest if hurried else self._metric
         landmarks = self._precomputed.landmarks if name == "landmarks" else NO_LANDMARKS
         heuristic = DistanceHeuristic(target, *start, metric, landmarks)
         if len(self._precomputed.jumps):
             space = JumpSpace(weights, self._precomputed.jumps, target, heuristic)
         else:
-            space = StepSpace(weights, diagonals, target, heuristic)
+            space = StepSpace(weights, diagonals, self._prunes, target, heuristic)
         bits = _NARROW_BUCKET_BITS if len(landmarks) else _BUCKET_BITS
-        return Guidance(space, INFINITE, metric.overestimate(diagonals), True, STRAIGHT, bits)
+        return Guidance(
+            space, limit, metric.overestimate(diagonals), not self._prunes, STRAIGHT, bits
+        )
 
 
 def _quality(settings: Settings, overestimate: float) -> Quality:

@@ -38,7 +38,9 @@ class JumpSpace(NamedTuple):
         prefetch_round(tree, self.weights, state)
 
     @method
-    def expand(self, tree: Tree, priority: Priority, state: int) -> int:
+    def expand(
+        self, tree: Tree, priority: Priority, state: int, may_prune: bool
+    ) -> tuple[int, int]:
         weights, here, work = self.weights, expanded_at(tree, self.weights, state), 1
         directions = _directions(weights, state, last_move(tree, state), here.g == 0)
         target = (self.heuristic.row - here.row, self.heuristic.col - here.col)
@@ -52,7 +54,7 @@ class JumpSpace(NamedTuple):
                     col = here.col + steps * COL_STEP[unsigned(direction)]
                     h = self.heuristic.estimate_at(cell, row, col)
                     open_state(tree, priority, cell, direction, g, h)
-        return work
+        return 1, work
 
 
 @inlined

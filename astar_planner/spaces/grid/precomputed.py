@@ -26,7 +26,9 @@ class Precomputed:
         self.jumps = new_jump_table(weights) if settings.algorithm == "jps" else NO_JUMPS
         self._regions = Regions(weights, whole(weights))
         self._landmarks = LandmarkKeeper(
-            weights, step, lambda on: StepSpace(on, diagonals, NO_HEURISTIC.target, NO_HEURISTIC)
+            weights,
+            step,
+            lambda on: StepSpace(on, diagonals, diagonals, NO_HEURISTIC.target, NO_HEURISTIC),
         )
         self.tiles: Tiles | None = None
         self._tiles_serve = False

@@ -2,13 +2,17 @@
 
 from typing import NamedTuple
 
-from astar_planner.core.jit import inlined, method
+from astar_planner.core.jit import inlined, method, unsigned
 from astar_planner.core.prefetch import prefetch
 from astar_planner.maps.weight_grid import WeightGrid, cell_of, weight_of
 from astar_planner.search.priority import Priority
-from astar_planner.search.tree import Tree, cost_of, improves, open_state
+from astar_planner.search.tree import Tree, cost_of, improves, last_move, open_state
 from astar_planner.spaces.grid.heuristics import Heuristic
-from astar_planner.spaces.grid.moves import COL_STEP, ROW_STEP, can_step, offset, step_cost
+from astar_planner.spaces.grid.level_ground import is_level_round, run_straight
+from astar_planner.spaces.grid.moves import COL_STEP, ROW_STEP, can_step, offset, step_cost, turned
+
+# A run does not look at its keys, so it may overshoot by this many cells.
+_LONGEST_RUN = 16
 
 
 class Expanded(NamedTuple):
@@ -28,6 +32,19 @@ def expanded_at(tree: Tree, weights: WeightGrid, cell: int) -> Expanded:
 
 
 @inlined
+def moved_on(
+    here: Expanded, weights: WeightGrid, move: int, steps: int, step_cost: int
+) -> Expanded:
+    return Expanded(
+        here.cell + steps * offset(weights, move),
+        here.row + steps * ROW_STEP[unsigned(move)],
+        here.col + steps * COL_STEP[unsigned(move)],
+        here.g + steps * step_cost,
+        here.weight,
+    )
+
+
+@inlined
 def prefetch_round(tree: Tree, weights: WeightGrid, cell: int) -> None:
     """A search waits mostly for memory, so it asks early for the next cell's three rows."""
     for near in (cell - offset(weights, 2), cell, cell + offset(weights, 2)):
@@ -38,6 +55,8 @@ def prefetch_round(tree: Tree, weights: WeightGrid, cell: int) -> None:
 class StepSpace(NamedTuple):
     weights: WeightGrid
     diagonals: bool
+    prunes: bool
+    """Whether level ground is expanded the cheap way, which needs diagonals."""
     target: int
     heuristic: Heuristic
 
@@ -51,8 +70,22 @@ class StepSpace(NamedTuple):
         prefetch_round(tree, self.weights, state)
 
     @method
-    def expand(self, tree: Tree, priority: Priority, state: int) -> int:
+    def expand(
+        self, tree: Tree, priority: Priority, state: int, may_prune: bool
+    ) -> tuple[int, int]:
         here = expanded_at(tree, self.weights, state)
+        if may_prune and self.prunes and is_level_round(self.weights, state, here.weight):
+            move, closed = last_move(tree, state), 0
+            if move & 1 == 0 and not priority.stamp:  # A run would ignore the stamps.
+                step = step_cost(0, here.weight, here.weight)
+                closed = run_straight(tree, self.weights, state, move, here.g, step, _LONGEST_RUN)
+                here = moved_on(here, self.weights, move, closed, step)
+            for turn in range(-(move & 1), (move & 1) + 1):
+                direction = turned(move, turn)
+                g = here.g + step_cost(direction, here.weight, here.weight)
+                if improves(tree, here.cell + offset(self.weights, direction), g):
+                    _open(self, tree, priority, here, direction, g)
+            return 1 + closed, 1
         # Written out, so that the processor learns each direction's branches apart. A loop, or a
         # test without branches, takes half as long again.
         _offer_step(self, tree, priority, here, 0)
@@ -64,7 +97,7 @@ class StepSpace(NamedTuple):
             _offer_step(self, tree, priority, here, 3)
             _offer_step(self, tree, priority, here, 5)
             _offer_step(self, tree, priority, here, 7)
-        return 1
+        return 1, 1
 
 
 @inlined
@@ -75,10 +108,23 @@ def _offer_step(
     cell = here.cell + offset(weights, direction)
     g = here.g + step_cost(direction, here.weight, weight_of(weights, cell))
     if improves(tree, cell, g) and can_step(weights, here.cell, direction):
-        if direction & 1 == 0:  # Ask early for the new ground that the opened cell will look at.
-            ahead = cell + offset(weights, direction) * (1 if ROW_STEP[direction] else 4)
-            prefetch(tree.words, ahead)
-            prefetch(weights.flat, ahead)
-            space.heuristic.prefetch_at(ahead)
-        row, col = here.row + ROW_STEP[direction], here.col + COL_STEP[direction]
-        open_state(tree, priority, cell, direction, g, space.heuristic.estimate_at(cell, row, col))
+        _open(space, tree, priority, here, direction, g)
+
+
+@inlined
+def _open(
+    space: StepSpace, tree: Tree, priority: Priority, here: Expanded, direction: int, g: int
+) -> None:
+    weights, down, across = (
+        space.weights,
+        ROW_STEP[unsigned(direction)],
+        COL_STEP[unsigned(direction)],
+    )
+    cell = here.cell + offset(weights, direction)
+    if direction & 1 == 0:  # Ask early for the new ground that the opened cell will look at.
+        ahead = cell + offset(weights, direction) * (2 if down else 4)
+        prefetch(tree.words, ahead)
+        prefetch(weights.flat, ahead)
+        space.heuristic.prefetch_at(ahead)
+    h = space.heuristic.estimate_at(cell, here.row + down, here.col + across)
+    open_state(tree, priority, cell, direction, g, h)

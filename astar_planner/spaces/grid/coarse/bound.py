@@ -38,8 +38,9 @@ from astar_planner.spaces.grid.precomputed import Precomputed
 
 # The coarse search goes on past the goal by this share of its cost, and by two tiles. Then it has
 # settled the corners round every path that the search over cells will have to look at.
-_MARGIN = 24 / ONE
-_BUCKET_BITS = 4
+_MARGIN = 0.012
+_BUCKET_BITS = 6
+_SHORT_WAY_CELLS = 24
 # A goal that moves by up to this many tiles carries on with the coarse search that it had.
 _NEAR_GOAL_TILES = 8
 
@@ -67,7 +68,7 @@ class CoarseBound:
         self._is_behind = False
         self.is_admissible = True
         self.expansions = 0
-        """Counts up through all calls."""
+        """Those that its owner has not counted yet."""
 
     def note(self, boxes: list[Box]) -> None:
         """Take note that the tiles changed in `boxes`."""
@@ -121,9 +122,16 @@ class CoarseBound:
         limit = INFINITE if has_run_dry else current.floor - (at_target >> self._bits + 1)
         return CoarseHeuristic(self._potential, at_target, *start, self._minor), limit
 
-    def is_needless(self, start: Cell) -> bool:
-        """Whether the way to the goal is open floor, where the plain distance is already exact."""
-        return self._root is None and _is_open_floor(self._precomputed.weights, *start, *self._goal)
+    def plain_limit(self, start: Cell) -> int:
+        """Return the key up to which to try the plain distance first, or 0 to do without it.
+
+        It is exact across open floor, and good enough for a short way.
+        """
+        if self._root is not None or self._widenings > 1:
+            return 0
+        if max(abs(start[0] - self._goal[0]), abs(start[1] - self._goal[1])) <= _SHORT_WAY_CELLS:
+            return 2 * _SHORT_WAY_CELLS * STRAIGHT
+        return _open_floor_cost(self._precomputed.weights, *start, *self._goal)
 
     def proves_no_path(self, start: Cell, goal: Cell) -> bool:
         """Where not even the coarse map has a way, there is none."""
@@ -163,9 +171,10 @@ class CoarseBound:
 
 
 @kernel
-def _is_open_floor(weights: WeightGrid, row: int, col: int, to_row: int, to_col: int) -> bool:
+def _open_floor_cost(weights: WeightGrid, row: int, col: int, to_row: int, to_col: int) -> int:
+    """Return a little more than the way costs if it is open floor, and else 0."""
     _, heaviest = line_weights(weights, centre_of((row, col)), centre_of((to_row, to_col)), UNIT)
-    return heaviest == UNIT
+    return STRAIGHT * (abs(row - to_row) + abs(col - to_col) + 2) if heaviest == UNIT else 0
 
 
 @kernel

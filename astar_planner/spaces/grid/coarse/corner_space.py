@@ -2,13 +2,16 @@
 
 from typing import NamedTuple
 
-from astar_planner.core.jit import inlined, method
+from astar_planner.core.jit import inlined, method, unsigned
 from astar_planner.maps.weight_grid import BLOCKED, UNIT, WeightGrid, cell_of, weight_of
 from astar_planner.search.priority import Priority
-from astar_planner.search.tree import Tree, cost_of, improves, open_state
+from astar_planner.search.tree import Tree, improves, last_move, open_state
 from astar_planner.spaces.grid.heuristics import DistanceHeuristic
-from astar_planner.spaces.grid.moves import COL_STEP, ROW_STEP, offset, step_cost
-from astar_planner.spaces.grid.step_space import prefetch_round
+from astar_planner.spaces.grid.level_ground import is_level_round, run_straight
+from astar_planner.spaces.grid.moves import COL_STEP, ROW_STEP, offset, step_cost, turned
+from astar_planner.spaces.grid.step_space import Expanded, expanded_at, moved_on, prefetch_round
+
+_LONGEST_RUN = 8
 
 
 @inlined
@@ -37,15 +40,25 @@ class CornerSpace(NamedTuple):
         prefetch_round(tree, self.tiles, state)
 
     @method
-    def expand(self, tree: Tree, priority: Priority, state: int) -> int:
+    def expand(
+        self, tree: Tree, priority: Priority, state: int, may_prune: bool
+    ) -> tuple[int, int]:
         """A diagonal crosses one tile, and a side runs along the lighter of two."""
         tiles = self.tiles
-        row, col = cell_of(tiles, state)
-        here = state, row, col, cost_of(tree, state)
+        here = expanded_at(tree, tiles, state)
         # The four tiles round the corner, by the diagonal direction in which each lies.
-        tile1, tile3 = weight_of(tiles, state), weight_of(tiles, state + offset(tiles, 4))
+        tile1, tile3 = here.weight, weight_of(tiles, state + offset(tiles, 4))
         tile5 = weight_of(tiles, state + offset(tiles, 5))
         tile7 = weight_of(tiles, state + offset(tiles, 6))
+        if may_prune and self.diagonals and (tile1 ^ tile3 | tile3 ^ tile5 | tile5 ^ tile7) == 0:
+            move, closed = last_move(tree, state), 0
+            if move & 1 == 0 and is_level_round(tiles, state, tile1):
+                step = least_step_cost(0, tile1) << self.bits
+                closed = run_straight(tree, tiles, state, move, here.g, step, _LONGEST_RUN)
+                here = moved_on(here, tiles, move, closed, step)
+            for turn in range(-(move & 1), (move & 1) + 1):
+                _offer_edge(self, tree, priority, here, turned(move, turn), tile1)
+            return 1 + closed, 1
         _offer_edge(self, tree, priority, here, 0, min(tile7, tile1))
         _offer_edge(self, tree, priority, here, 2, min(tile1, tile3))
         _offer_edge(self, tree, priority, here, 4, min(tile3, tile5))
@@ -55,7 +68,7 @@ class CornerSpace(NamedTuple):
             _offer_edge(self, tree, priority, here, 3, tile3)
             _offer_edge(self, tree, priority, here, 5, tile5)
             _offer_edge(self, tree, priority, here, 7, tile7)
-        return 1
+        return 1, 1
 
 
 @inlined
@@ -63,15 +76,15 @@ def _offer_edge(
     space: CornerSpace,
     tree: Tree,
     priority: Priority,
-    here: tuple[int, int, int, int],
+    here: Expanded,
     direction: int,
     weight: int,
 ) -> None:
-    state, row, col, g = here
+    state, row, col, g, _ = here
     corner = state + offset(space.tiles, direction)
     g += least_step_cost(direction, weight) << space.bits
     if improves(tree, corner, g) and weight < BLOCKED:
         h = space.heuristic.estimate_at(
-            corner, row + ROW_STEP[direction], col + COL_STEP[direction]
+            corner, row + ROW_STEP[unsigned(direction)], col + COL_STEP[unsigned(direction)]
         )
         open_state(tree, priority, corner, direction, g, h)

@@ -5,12 +5,12 @@ from numpy.typing import NDArray
 
 from astar_planner.collision.disc import Ends, Rules, is_clear
 from astar_planner.core.geometry import Polyline, append, goes_straight_on, point_in
-from astar_planner.core.jit import kernel
+from astar_planner.core.jit import helper
 from astar_planner.core.types import Point
 from astar_planner.maps.weight_grid import WeightGrid, centre_of, weight_at
 
 
-@kernel
+@helper
 def through_centres(
     weights: WeightGrid, cells: NDArray[np.int64], start: Point, goal: Point, path: Polyline
 ) -> int:
@@ -24,7 +24,7 @@ def through_centres(
     return heaviest
 
 
-@kernel
+@helper
 def keep_corners(rules: Rules, ends: Ends, path: Polyline, corners: Polyline) -> int:
     """Keep the points where the path turns, but do not go back to an end cell's own centre."""
     count, last = append(corners, 0, point_in(path, 0)), len(path) - 1

@@ -2,10 +2,8 @@
 
 from math import acos, sin
 
-import numpy as np
-
 from astar_planner.core.geometry import Polyline, append, between, distance, point_in
-from astar_planner.core.jit import inlined, kernel
+from astar_planner.core.jit import helper, inlined
 from astar_planner.core.types import Point
 from astar_planner.maps.line_cost import line_weights
 from astar_planner.maps.weight_grid import BLOCKED
@@ -16,16 +14,13 @@ _REACH, _DEPTH = 1.0, 0.05
 _TURN_PER_CHORD, _MOST_CHORDS = 0.12, 12
 
 
-def rounded(limits: Limits, corners: Polyline, resolution: float) -> Polyline:
-    line = np.empty((len(corners) * (_MOST_CHORDS + 1), 2))
+POINTS_PER_CORNER = _MOST_CHORDS + 1
+
+
+@helper
+def round_corners(limits: Limits, corners: Polyline, resolution: float, line: Polyline) -> int:
+    """Write the rounded line, and return the number of its points."""
     reach, depth = max(_REACH / resolution, 1.0), max(_DEPTH / resolution, 0.25)
-    return line[: _round_corners(limits, corners, reach, depth, line)]
-
-
-@kernel
-def _round_corners(
-    limits: Limits, corners: Polyline, reach: float, depth: float, line: Polyline
-) -> int:
     count = append(line, 0, point_in(corners, 0))
     for i in range(1, len(corners) - 1):
         before, corner = point_in(corners, i - 1), point_in(corners, i)

@@ -17,11 +17,13 @@ _place = inlined(grid.place)
 
 
 def resampled(
-    rules: Rules, ends: Ends, line: Polyline, on: Grid, spacing: float
+    rules: Rules, ends: Ends, line: Polyline, cells: float, on: Grid, spacing: float
 ) -> tuple[Poses, float]:
-    """Return poses in the world at most `spacing` apart, each facing the next, and their length."""
-    along = np.empty(len(line))
-    length = _measure(line, along) * on.resolution
+    """Return poses in the world at most `spacing` apart, each facing the next, and their length.
+
+    `cells` is the length of `line`.
+    """
+    along, length = np.empty(len(line)), cells * on.resolution
     if length / spacing > MAX_POSES:
         raise LimitExceeded(
             f"a path of {length:g} m at a pose_spacing of {spacing:g} m would have "
@@ -30,14 +32,6 @@ def resampled(
     poses = np.empty((int(length / spacing) + len(line) + 1, 3))
     count, length = _resample(rules, ends, line, along, spacing / on.resolution, on.frame, poses)
     return poses[:count], length
-
-
-@kernel
-def _measure(line: Polyline, along: NDArray[np.float64]) -> float:
-    along[0] = 0.0
-    for i in range(1, len(line)):
-        along[i] = along[i - 1] + distance(point_in(line, i - 1), point_in(line, i))
-    return float(along[-1])
 
 
 @kernel
@@ -50,6 +44,9 @@ def _resample(
     frame: Frame,
     poses: Poses,
 ) -> tuple[int, float]:
+    along[0] = 0.0
+    for i in range(1, len(line)):
+        along[i] = along[i - 1] + distance(point_in(line, i - 1), point_in(line, i))
     first, count, length = 0, 1, 0.0
     poses[0, 0], poses[0, 1] = _place(frame, line[0, 0], line[0, 1])
     poses[0, 2] = 0.0

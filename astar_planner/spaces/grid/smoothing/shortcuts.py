@@ -3,45 +3,26 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from astar_planner.collision.disc import Ends, Rules
+from astar_planner.collision.disc import Rules
 from astar_planner.core.geometry import Polyline, append, distance, point_in
-from astar_planner.core.jit import helper, inlined, kernel
+from astar_planner.core.jit import helper, inlined
 from astar_planner.maps.line_cost import line_weights, weight_on
 from astar_planner.maps.weight_grid import BLOCKED, UNIT, packed, unpacked
-from astar_planner.spaces.grid.smoothing.corner_rounding import rounded
 from astar_planner.spaces.grid.smoothing.min_clearance import (
     Limits,
-    MinClearance,
     is_safe,
-    min_clearance_of,
 )
 
 # A line is weighed at the cells that it happens to cross, so it gets a little slack.
 _EXCESS_SLACK, _WEIGHT_SLACK = 1.03, 1.04
 
 
-def smoothed(
-    rules: Rules, ends: Ends, path: Polyline, by_distance: NDArray[np.uint16], resolution: float
-) -> Polyline:
-    """`path` is the start, the centre of each cell of the grid path, and the goal."""
-    corners, excess = np.empty_like(path), np.empty(len(path))
-    count, berth, proving_weight = _straighten(rules, ends, path, by_distance, excess, corners)
-    return rounded(
-        Limits(rules, ends, MinClearance(berth, proving_weight)), corners[:count], resolution
-    )
-
-
-@kernel
-def _straighten(
-    rules: Rules,
-    ends: Ends,
-    path: Polyline,
-    by_distance: NDArray[np.uint16],
-    excess: NDArray[np.float64],
-    corners: Polyline,
-) -> tuple[int, float, int]:
-    limits = Limits(rules, ends, min_clearance_of(rules, by_distance, path))
-    _sum_excess(rules, path, excess)
+@helper
+def straighten(
+    limits: Limits, path: Polyline, excess: NDArray[np.float64], corners: Polyline
+) -> int:
+    """Write the corners that remain of `path`, and return their number. `excess` is scratch."""
+    _sum_excess(limits.rules, path, excess)
     anchor, count = 0, append(corners, 0, point_in(path, 0))
     while anchor < len(path) - 1:
         # Weighing a line is quick and nearly always decides; measuring it is the proof.
@@ -50,7 +31,7 @@ def _straighten(
         if far > anchor + 1 and not is_safe(limits, a, b, BLOCKED - 1):
             far = _farthest_shortcut(limits, path[: far + 1], excess, anchor, True)
         anchor, count = far, append(corners, count, point_in(path, far))
-    return count, limits.berth.distance, limits.berth.proving_weight
+    return count
 
 
 @inlined
