@@ -32,7 +32,15 @@ setup(
     ],
     python_requires=">=3.10",
     # Numba 0.58.0 claims to work with Humble's NumPy 1.21, and does not import beside it.
-    install_requires=["numba>=0.57,!=0.58.0", "numpy", "pillow>=10.1", "pyyaml", "scipy", "tqdm"],
+    # The kernels rest on details of Numba, so its upper bound is the newest version tested.
+    install_requires=[
+        "numba>=0.57,!=0.58.0,<0.69",
+        "numpy",
+        "pillow>=10.1",
+        "pyyaml",
+        "scipy",
+        "tqdm",
+    ],
     extras_require={
         "test": ["hypothesis", "pytest>=7"],
         "dev": ["coverage>=7.10", "mypy~=2.5.0", "ruff~=0.17.8", "types-PyYAML", "types-tqdm"],

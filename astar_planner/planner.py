@@ -1,5 +1,6 @@
 """The planner: a map with its layers, the settings, and the searches that run on them."""
 
+from contextlib import suppress
 from copy import deepcopy
 from dataclasses import fields
 from typing import Any, TypeVar
@@ -46,7 +47,8 @@ class Planner:
         self._settings = _checked(Settings() if settings is None else settings, Settings)
         self._costmap: Costmap | None = None
         self._layers: dict[str, Layer] = {}
-        self._searches: dict[str, GridPlanner] = {}
+        self._planners: dict[str, GridPlanner] = {}
+        """One for `plan` and one for `plan_aside`, each made when it is first needed."""
         self.unfinished = False
         """Whether the last `plan` was cut short, so that calling it again would improve on it."""
         _load_kernels(self._settings)
@@ -85,8 +87,8 @@ class Planner:
             self._use(Costmap(self._costmap.grid, settings, self._layers), settings)
         elif self._costmap is not None and changes("connectivity", "algorithm"):
             self._use(self._costmap, settings)
-        for search in self._searches.values():
-            search.configure(settings)
+        for planner in self._planners.values():
+            planner.configure(settings)
         self._settings = settings
 
     def set_map(self, grid: Grid, *, allow_ones: bool = False) -> bool:
@@ -120,7 +122,7 @@ class Planner:
         deadline = Deadline(0.0, stop)
         try:
             self._precomputed.prepare(self._settings, deadline)
-            self._search(_ACTIVE).search.tree.claim_memory(deadline)
+            self._planner(_ACTIVE).search.tree.claim_memory(deadline)
         except NoPlan:
             return False
         return True
@@ -177,7 +179,7 @@ class Planner:
     def explored_grid(self) -> Grid:
         """Return a grid that is 100 where the tree of `plan` has reached, and 0 elsewhere."""
         grid, weights = self._map.grid, self._map.weights
-        reached = weights.unpadded(self._search(_ACTIVE).search.tree.reached())
+        reached = weights.unpadded(self._planner(_ACTIVE).search.tree.reached())
         return Grid(reached.view(np.int8) * np.int8(OCCUPIED), grid.resolution, grid.origin)
 
     def _plan(
@@ -192,11 +194,12 @@ class Planner:
         deadline = Deadline(self._settings.overridden("deadline", seconds), stop)
         tolerance = self._settings.overridden("goal_tolerance", goal_tolerance)
         start, goal = checked_pose(start, "the start"), checked_pose(goal, "the goal")
-        planner = self._search(which)
+        planner = self._planner(which)
         search = planner.search
         expansions, search.reused = search.expansions, False
         if self._settings.heuristic == "landmarks":
-            self.prepare(deadline.stop_at(_SHARE_FOR_LANDMARKS))
+            with suppress(MemoryError):  # Then it plans without them.
+                self.prepare(deadline.stop_at(_SHARE_FOR_LANDMARKS))
         try:
             plan = planner.find_path(start, goal, tolerance, deadline)
         except NoPlan as failure:
@@ -212,17 +215,14 @@ class Planner:
             raise ValueError("the planner has no map yet: call set_map first")
         return self._costmap
 
-    def _search(self, which: str) -> GridPlanner:
-        if which not in self._searches:
-            self._searches[which] = GridPlanner(self._map, self._precomputed, self._settings)
-        return self._searches[which]
+    def _planner(self, which: str) -> GridPlanner:
+        if which not in self._planners:
+            self._planners[which] = GridPlanner(self._map, self._precomputed, self._settings)
+        return self._planners[which]
 
     def _use(self, costmap: Costmap, settings: Settings) -> None:
-        self._costmap, self._precomputed, self._searches = (
-            costmap,
-            Precomputed(costmap, settings),
-            {},
-        )
+        self._precomputed = Precomputed(costmap, settings)
+        self._costmap, self._planners = costmap, {}
 
     def _set_layer(self, name: str, layer: Layer | None) -> bool:
         boxes = [] if self._costmap is None else self._costmap.set_layer(name, layer)
@@ -235,8 +235,8 @@ class Planner:
     def _note(self, boxes: list[Box]) -> bool:
         if boxes:
             tile_boxes = self._precomputed.note(boxes)
-            for search in self._searches.values():
-                search.search.note(boxes, tile_boxes)
+            for planner in self._planners.values():
+                planner.search.note(boxes, tile_boxes)
         return bool(boxes)
 
     def _points(self, poses: ArrayLike) -> NDArray[np.float64]:
@@ -267,7 +267,7 @@ def _warm_up() -> None:
         planner.configure(planner.settings.updated({"heuristic": heuristic, "smooth": not value}))
         planner.prepare()
         planner.plan((5.5, 10.5), (39.5, 10.5))
-        planner.patch_map(3, 3, [[40 + value]])
+        planner.patch_map(0, 16, np.full((4, 4), 40 + value))
         poses = planner.plan((5.5, 10.5), (39.5, 10.5)).poses
     planner.path_cost(poses)
 

@@ -11,7 +11,7 @@ from benchmarks.workloads import SETTINGS, centre, obstacle_at, planner_on
 # All in metres.
 _STEP, _OBSTACLE, _AHEAD = 0.5, 0.3, (2.0, 3.0)
 # Obstacles that always land on the newest path can keep a robot going to and fro for ever.
-_DRIVES, _MOST_STEPS = 8, 150
+_DRIVES, _MOST_STEPS = 6, 80
 
 
 def drives():

@@ -33,7 +33,7 @@ def _race(grid, anywhere):
     rng, two_metres = np.random.default_rng(2), round(2 / grid.resolution)
     repairing, searching = planner_on(grid), planner_on(grid, incremental=False)
     weights, times = workloads.oracle_on(grid).weights, []
-    for start, goal in workloads.random_queries(grid):
+    for start, goal in workloads.random_queries(grid)[:: 2 if anywhere else 1]:
         for planner in (repairing, searching):
             planner.set_map(grid)
         plan = repairing.plan(centre(grid, start), centre(grid, goal))

@@ -3,8 +3,8 @@
   ros__parameters:
     # The search
     algorithm: astar              # The search to run. (astar, dijkstra, greedy, jps)
-    heuristic: auto               # The estimate of the cost to go; auto is the tightest admissible one at hand. (auto, octile, euclidean, manhattan, chebyshev, landmarks)
-    weight: 1.0                   # f = g + weight x h. 1 is optimal; more is faster.
+    heuristic: auto               # The estimate of the cost to go; auto is the tightest admissible one at hand. (auto, octile, euclidean, manhattan, chebyshev, landmarks, hierarchical)
+    weight: 1.0                   # The path may cost this many times the least. 1 is optimal; 1.1 is faster.
     deadline: 0.1                 # Seconds of wall time for one planning call; 0 is no limit.
     incremental: true             # Repair with D* Lite instead of searching again.
     connectivity: 8               # Neighbours of a cell. (4, 8)
@@ -20,14 +20,14 @@
     cost_travel_multiplier: 2.0   # How much cell cost matters against distance.
 
     # The path
-    goal_tolerance: 0.25          # Metres that a blocked goal may be moved.
+    goal_tolerance: 0.25          # Metres that a blocked or shut-in goal may be moved.
     smooth: true                  # Remove the grid's zigzags and round the corners.
     pose_spacing: 0.05            # Metres between poses.
 
     # Following a goal
     xy_goal_tolerance: 0.15       # Metres from the goal within which it is reached.
     yaw_goal_tolerance: 0.25      # Radians from the goal's yaw within which it is reached.
-    switch_margin: 0.05           # The share of its cost that a new route must save to be taken.
+    switch_margin: 0.05           # The share of cost that a new route must save; of 10 m only, to clear a near miss.
 
     # Where the robot is
     pose_source: auto             # Where the robot's pose comes from; auto takes the first of the others at hand. (auto, tf, odom, initialpose)

@@ -19,15 +19,6 @@ from astar_planner.core.kernel_cache_checksums import delete_damaged_kernels, re
 from astar_planner.core.kernel_cache_folders import NAME_LENGTH, WRITE_LOCK, claim_folder
 
 _PACKAGE = Path(__file__).parents[1]
-_KERNEL_SOURCES = (
-    "core/jit.py",
-    "core/type_fingerprint.py",
-    "core/geometry.py",
-    "maps/*.py",
-    "search/*.py",
-    "collision/*.py",
-    "spaces/**/*.py",
-)
 _config = vars(numba.config)
 _log = logging.getLogger("astar_planner")
 _loading = threading.RLock()
@@ -39,9 +30,9 @@ _running: list[Callable[[], None]] = []
 def cache_folder() -> Path:
     """Return a writable folder that belongs to this version of the kernels alone.
 
-    Numba notices an edit only in a kernel's own file, so the name covers all their sources.
+    Numba notices an edit only in a kernel's own file, so the name covers the whole package.
     """
-    sources = sorted(path for pattern in _KERNEL_SOURCES for path in _PACKAGE.glob(pattern))
+    sources = sorted(_PACKAGE.rglob("*.py"))
     build = (_PACKAGE, sys.version, numba.__version__, _config["BOUNDSCHECK"])
     saved = [path.stat().st_mtime for path in sources]  # Numba compiles again if these change.
     digest = hashlib.sha256(repr((build, saved)).encode())

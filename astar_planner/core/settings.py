@@ -41,7 +41,9 @@ class SearchSettings:
         ),
     )
     weight: float = _setting(
-        1.0, "f = g + weight x h. 1 is optimal; more is faster.", range=(1.0, 1000.0)
+        1.0,
+        "The path may cost this many times the least. 1 is optimal; 1.1 is faster.",
+        range=(1.0, 1000.0),
     )
     deadline: float = _setting(
         0.1, "Seconds of wall time for one planning call; 0 is no limit.", range=(0.0, 86400.0)
@@ -94,7 +96,7 @@ class PathSettings:
     """How the search's cells become poses."""
 
     goal_tolerance: float = _setting(
-        0.25, "Metres that a blocked goal may be moved.", range=(0.0, 1000.0)
+        0.25, "Metres that a blocked or shut-in goal may be moved.", range=(0.0, 1000.0)
     )
     smooth: bool = _setting(True, "Remove the grid's zigzags and round the corners.")
     pose_spacing: float = _setting(0.05, "Metres between poses.", range=(0.001, 1000.0))
@@ -111,7 +113,9 @@ class NodeSettings:
         0.25, "Radians from the goal's yaw within which it is reached.", range=(0.0, 7.0)
     )
     switch_margin: float = _setting(
-        0.05, "The share of its cost that a new route must save to be taken.", range=(0.0, 1.0)
+        0.05,
+        "The share of cost that a new route must save; of 10 m only, to clear a near miss.",
+        range=(0.0, 1.0),
     )
     pose_source: str = _setting(
         "auto",

@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from astar_planner.core.settings import Settings
 from astar_planner.maps.cost_model import MAX_COST, cost_model, heaviest_weight, weight_for
 from astar_planner.maps.grid import Grid
-from astar_planner.maps.inflation import inflate
+from astar_planner.maps.inflation import Inflation
 from astar_planner.maps.layers import Layer, LayeredMap
 from astar_planner.maps.weight_grid import BLOCKED, UNKNOWN_PATCH, Box, WeightGrid, reach_of, whole
 
@@ -25,7 +25,8 @@ class Costmap:
         forbids_edge = self.model.inflates_unknown and not settings.allow_unknown
         border = UNKNOWN_PATCH if forbids_edge else BLOCKED
         self.weights = WeightGrid(np.full((rows + 2) * (cols + 2), border, np.uint16), rows, cols)
-        inflate(self.layers.values, self.model, self.weights, whole(self.weights))
+        self._inflation = Inflation(self.model, self.weights)
+        self._inflation.update(self.layers.values, whole(self.weights))
 
     def lines_up_with(self, grid: Grid) -> bool:
         """Whether `grid` has the same cells in the same places."""
@@ -45,5 +46,5 @@ class Costmap:
         return [
             change
             for box in reach_of(boxes, reach, self.weights)
-            for change in inflate(self.layers.values, self.model, self.weights, box)
+            for change in self._inflation.update(self.layers.values, box)
         ]

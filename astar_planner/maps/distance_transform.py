@@ -4,12 +4,17 @@ A source at an offset of (i, j) cells lies at (2d)^2 = gap(i)^2 + gap(j)^2, wher
 gap(k) = max(2|k| - 1, 0). So the columns and the rows can be swept one after the other.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from astar_planner.core.jit import helper, inlined
+
+VECTOR = 32
+"""Rows are rounded up to a multiple of this: a few cells left over take as long as a full row."""
+# Up to this reach the squares fit 16 bits, and each vector instruction handles twice as many.
+_SHORT_REACH = 89
 
 
 class Transform(NamedTuple):
@@ -17,18 +22,27 @@ class Transform(NamedTuple):
 
     vertical: NDArray[np.uint16]
     """At first 0 for a source and `reach` + 1 elsewhere; then the rows to the nearest source."""
-    squares: NDArray[np.int32]
-    nearest: NDArray[np.int32]
-    """(2d)^2 for each cell of the row that was measured last."""
+    table: NDArray[np.uint16]
+    """Indexed by (2d)^2. Its last entry stands for any greater distance."""
+    result: NDArray[np.uint16]
+    """The table's entry for each cell of the row that was measured last."""
+    long_squares: NDArray[np.uint32]
+    short_squares: NDArray[np.uint16]
     reach: int
-    far: int
-    """The value of `nearest` where no source is within reach."""
 
 
-def new_transform(height: int, width: int, reach: int, far: int) -> Transform:
-    vertical = np.empty((height + 2 * reach, width + 2 * reach), np.uint16)
-    squares, nearest = np.empty((2, width + 2 * reach), np.int32)
-    return Transform(vertical, squares, nearest, reach, far)
+def new_transform(height: int, width: int, reach: int, table: NDArray[np.uint16]) -> Transform:
+    span = whole_vectors(whole_vectors(width) + 2 * reach)
+    vertical, result = np.empty((height + 2 * reach, span), np.uint16), np.empty(span, np.uint16)
+    long_squares = np.empty((2, span), np.uint32)
+    return Transform(vertical, table, result, long_squares, long_squares.view(np.uint16), reach)
+
+
+def whole_vectors(count: int) -> int:
+    return (count + VECTOR - 1) // VECTOR * VECTOR
+
+
+_whole_vectors = inlined(whole_vectors)
 
 
 @helper
@@ -49,24 +63,54 @@ def _carry(neighbour: NDArray[np.uint16], line: NDArray[np.uint16]) -> None:
 
 @helper
 def measure_row(transform: Transform, row: int, width: int) -> bool:
-    """Fill `nearest` for one row of the tile. Return False instead if no source is near it."""
-    reach, far, squares = transform.reach, np.int32(transform.far), transform.squares
-    line, nearest = transform.vertical[row + reach, : width + 2 * reach], transform.nearest[:width]
-    least = far
+    """Fill `result` for one row of the tile. Return False instead if no source is near it."""
+    line, least = transform.vertical[row + transform.reach], np.uint16(transform.reach + 1)
     for j in range(len(line)):
-        gap = max(np.int32(2 * np.int32(line[j]) - 1), np.int32(0))
-        squares[j] = np.int32(gap * gap)
-        least = min(least, squares[j])
-    if least == far:
+        least = min(least, line[j])
+    if least > transform.reach:
         return False
+    if transform.reach <= _SHORT_REACH:
+        _measure(
+            transform, line, int(least), _whole_vectors(width), transform.short_squares, np.uint16
+        )
+    else:
+        _measure(
+            transform, line, int(least), _whole_vectors(width), transform.long_squares, np.uint32
+        )
+    return True
+
+
+@inlined
+def _measure(
+    transform: Transform,
+    line: NDArray[np.uint16],
+    least: int,
+    width: int,
+    work: NDArray[Any],
+    kind: Any,
+) -> None:
+    reach, far, squares, nearest = (
+        transform.reach,
+        kind(len(transform.table) - 1),
+        work[0],
+        work[1, :width],
+    )
+    for j in range(len(line)):
+        gap = kind(kind(2 * line[j]) - min(line[j], np.uint16(1)))
+        squares[j] = kind(gap * gap)
     middle = squares[reach:]
     for j in range(len(nearest)):
         nearest[j] = min(middle[j], far)
-    for offset in range(1, reach + 1):
-        across = np.int32((2 * offset - 1) ** 2)
-        if least + across >= far:
+    for offset in range(1, reach + 1, 2):  # Two offsets at a time, which halves the stores.
+        second = min(offset + 1, reach)
+        across, farther = kind((2 * offset - 1) ** 2), kind((2 * second - 1) ** 2)
+        if max(2 * least - 1, 0) ** 2 + across >= far:
             break
-        before, after = squares[reach - offset :], squares[reach + offset :]
+        a, b = squares[reach - offset :], squares[reach + offset :]
+        c, d = squares[reach - second :], squares[reach + second :]
         for j in range(len(nearest)):
-            nearest[j] = min(nearest[j], np.int32(min(before[j], after[j]) + across))
-    return True
+            one, other = kind(min(a[j], b[j]) + across), kind(min(c[j], d[j]) + farther)
+            nearest[j] = min(nearest[j], one, other)
+    table, result = transform.table, transform.result
+    for j in range(len(nearest)):
+        result[j] = table[nearest[j]]

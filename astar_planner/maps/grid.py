@@ -136,7 +136,7 @@ def checked_shape(values: ArrayLike, name: str) -> NDArray[Any]:
     check_size(array.shape[0], array.shape[1], name)
     if array.dtype == bool:
         array = np.where(array, np.int8(OCCUPIED), np.int8(FREE))
-    if np.ma.is_masked(values) and array.dtype.kind in "iuf":
+    if array is not values and np.ma.is_masked(values) and array.dtype.kind in "iuf":
         array = np.where(np.ma.getmaskarray(np.asanyarray(values)), np.int8(UNKNOWN), array)
     return array
 

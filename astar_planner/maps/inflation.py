@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from astar_planner.core.jit import helper, inlined, kernel
+from astar_planner.core.prefetch import prefetch
 from astar_planner.maps import unknown_space
 from astar_planner.maps.changed_cells import changed_range
 from astar_planner.maps.cost_model import CostModel
@@ -12,28 +13,43 @@ from astar_planner.maps.distance_transform import (
     measure_row,
     new_transform,
     sweep_columns,
+    whole_vectors,
 )
 from astar_planner.maps.grid import OCCUPIED
-from astar_planner.maps.weight_grid import UNIT, Box, WeightGrid, span
+from astar_planner.maps.weight_grid import OBSTACLE, UNIT, Box, WeightGrid, index_of, span
 
 # Columns handled at a time: few enough to skip open floor, enough for vector instructions.
 _STRIP = 256
+_WEIGHTS_PER_CACHE_LINE = 32
 
 
-def inflate(values: NDArray[np.int8], model: CostModel, weights: WeightGrid, box: Box) -> list[Box]:
-    """Bring the weights in `box` up to date. Return boxes round those that changed."""
-    height = min(max(128, 4 * model.reach), box.bottom - box.top)
-    width = min(box.right - box.left, _STRIP)
-    size = height, width, model.reach, len(model.by_distance) - 1
-    work = new_transform(*size), new_transform(*size), np.empty(width, np.uint16)
-    changes = []
-    for top, left, bottom, right in box.bands(height):
-        for col in range(left, right, _STRIP):
-            tile = Box(top, col, bottom, min(col + _STRIP, right))
-            change = Box(*_inflate_tile(values, model, weights, tile, *work))
-            if change.top < change.bottom:
-                changes.append(change)
-    return changes
+class Inflation:
+    """Keeps the weights of one map up to date."""
+
+    def __init__(self, model: CostModel, weights: WeightGrid) -> None:
+        self._model, self._weights = model, weights
+        # Patches are mostly small and of one size, and allocating would take longer than they do.
+        self._work: dict[tuple[int, int], tuple[Transform, Transform, NDArray[np.uint16]]] = {}
+
+    def update(self, values: NDArray[np.int8], box: Box) -> list[Box]:
+        """Work out the weights in `box`. Return boxes round those that changed."""
+        model, changes = self._model, []
+        size = height, width = (
+            min(whole_vectors(box.bottom - box.top), max(128, 4 * model.reach)),
+            min(whole_vectors(box.right - box.left), _STRIP),
+        )
+        work = self._work.get(size)
+        if work is None:
+            shape = height, width, model.reach, model.by_distance
+            work = new_transform(*shape), new_transform(*shape), np.empty(width, np.uint16)
+            self._work = {size: work} if width < _STRIP else {}
+        for top in range(box.top, box.bottom, height):
+            for left in range(box.left, box.right, _STRIP):
+                tile = Box(top, left, min(top + height, box.bottom), min(left + _STRIP, box.right))
+                change = _inflate_tile(values, model, self._weights, tile, *work)
+                if change[0] < change[2]:
+                    changes.append(Box(*change))
+        return changes
 
 
 @kernel
@@ -51,12 +67,17 @@ def _inflate_tile(
     near_obstacles = _mark_values(values, model.inflates_from, tile, to_obstacles)
     if near_obstacles:
         sweep_columns(to_obstacles, height)
-    near_unknown = False
-    if model.inflates_unknown:
-        near_unknown = unknown_space.mark_patches_and_edge(values, tile, for_unknown)
-    elif model.inflates_from > OCCUPIED and _holds_unknown(values, tile):
-        near_unknown = _mark_values(values, OCCUPIED, tile, for_unknown)
-    if near_unknown:
+    margin, has_sources = model.reach if model.inflates_unknown else 0, False
+    near_edge = (
+        min(tile.top, tile.left, weights.rows - tile.bottom, weights.cols - tile.right) < margin
+    )
+    near_unknown = near_edge or unknown_space.holds_unknown(values, tile, margin)
+    if near_unknown and model.inflates_unknown:
+        has_sources = True
+        unknown_space.mark_patches_and_edge(values, tile, for_unknown)
+    elif near_unknown and model.inflates_from > OCCUPIED:
+        has_sources = _mark_values(values, OCCUPIED, tile, for_unknown)
+    if has_sources:
         sweep_columns(for_unknown, height)
 
     top, left, bottom, right = tile.bottom, tile.right, tile.top, tile.left
@@ -64,11 +85,14 @@ def _inflate_tile(
     for i in range(height):
         row = tile.top + i
         cells = values[row, tile.left : tile.right]
+        for col in range(tile.left, tile.right, _WEIGHTS_PER_CACHE_LINE):
+            prefetch(weights.flat, index_of(weights, row + 1, col))
         _weigh_values(cells, model, fresh)
         if near_obstacles and measure_row(to_obstacles, i, width):
             for j in range(width):
-                fresh[j] = max(fresh[j], model.by_distance[np.uint32(to_obstacles.nearest[j])])
-        unknown_space.weigh_row(cells, model, for_unknown, near_unknown, i, fresh)
+                fresh[j] = max(fresh[j], to_obstacles.result[j])
+        if near_unknown:
+            unknown_space.weigh_row(cells, model, for_unknown, has_sources, i, fresh)
         stored = weights.flat[span(weights, row, tile.left, tile.right)]
         first, last = changed_range(stored, fresh)
         if first < last:
@@ -88,6 +112,8 @@ def _mark_values(values: NDArray[np.int8], least: int, tile: Box, transform: Tra
     for i in range(tile.bottom + reach - top):
         transform.vertical[i, :] = far
         if 0 <= top + i < values.shape[0]:
+            for col in range(first, last, 2 * _WEIGHTS_PER_CACHE_LINE):
+                prefetch(values, (top + i + 4) * values.shape[1] + col)
             line, cells = transform.vertical[i, first - left :], values[top + i, first:last]
             for j in range(len(cells)):
                 line[j] = np.uint16(0) if cells[j] >= source else far
@@ -96,18 +122,11 @@ def _mark_values(values: NDArray[np.int8], least: int, tile: Box, transform: Tra
 
 
 @inlined
-def _holds_unknown(values: NDArray[np.int8], tile: Box) -> bool:
-    count = 0
-    for row in range(tile.top, tile.bottom):
-        count += unknown_space.count_unknown(values[row, tile.left : tile.right])
-    return count > 0
-
-
-@inlined
 def _weigh_values(cells: NDArray[np.int8], model: CostModel, fresh: NDArray[np.uint16]) -> None:
-    highest = np.int8(0)
+    obstacle, has_costs = np.int8(min(model.inflates_from, OCCUPIED)), False
     for j in range(len(cells)):
-        highest, fresh[j] = max(highest, cells[j]), UNIT
-    if highest > 0:  # Most rows hold only free and unknown cells, and need no look-up.
+        fresh[j] = np.uint16(OBSTACLE if cells[j] >= obstacle else UNIT)
+        has_costs |= (cells[j] > 0) & (cells[j] < obstacle)
+    if has_costs:  # Most rows of a raw map have none, and need no look-up.
         for j in range(len(cells)):
             fresh[j] = model.by_value[np.uint8(cells[j])]

@@ -10,12 +10,13 @@ from numpy.typing import NDArray
 
 from astar_planner.core.jit import helper, inlined, unsigned
 from astar_planner.maps.cost_model import CostModel
-from astar_planner.maps.distance_transform import Transform, measure_row
+from astar_planner.maps.distance_transform import VECTOR, Transform, measure_row
 from astar_planner.maps.grid import UNKNOWN
 from astar_planner.maps.weight_grid import (
     BLOCKED,
     NEAR_UNKNOWN,
     TOO_NEAR,
+    UNIT,
     UNKNOWN_PATCH,
     UNKNOWN_SPECK,
     Box,
@@ -31,8 +32,21 @@ def count_unknown(cells: NDArray[np.int8]) -> int:
 
 
 @helper
-def mark_patches_and_edge(values: NDArray[np.int8], tile: Box, transform: Transform) -> bool:
-    """Make them the transform's sources round `tile`. Return whether there are any."""
+def holds_unknown(values: NDArray[np.int8], tile: Box, margin: int) -> bool:
+    """Whether any cell within `margin` of the tile is unknown."""
+    least = np.int8(0)
+    for row in range(max(tile.top - margin, 0), min(tile.bottom + margin, len(values))):
+        cells = values[row, max(tile.left - margin, 0) : tile.right + margin]
+        for j in range(len(cells)):
+            least = min(least, cells[j])
+        if least == UNKNOWN:
+            break
+    return bool(least == UNKNOWN)
+
+
+@helper
+def mark_patches_and_edge(values: NDArray[np.int8], tile: Box, transform: Transform) -> None:
+    """Make them the transform's sources round `tile`."""
     (rows, cols), vertical, reach = values.shape, transform.vertical, transform.reach
     top, left, bottom, right = (
         tile.top - reach,
@@ -40,34 +54,32 @@ def mark_patches_and_edge(values: NDArray[np.int8], tile: Box, transform: Transf
         tile.bottom + reach,
         tile.right + reach,
     )
-    found = top < 0 or left < 0 or bottom > rows or right > cols
     for row in range(top, bottom):
-        vertical[row - top, :] = 0
-        if 0 <= row < rows:
-            vertical[row - top, max(left, 0) - left : min(right, cols) - left] = reach + 1
+        line = vertical[row - top]
+        line[:] = reach + 1
+        line[: max(-left, 0) if 0 <= row < rows else right - left] = 0
+        line[cols - left : right - left] = 0
     first, last = max(left - 1, 0), min(right + 1, cols)
     for row in range(max(top - 1, 0), min(bottom, rows - 1)):
         upper, lower = values[row, first:last], values[row + 1, first:last]
         if count_unknown(upper) > 1:
-            found = True
             # The squares that begin in this row cover it and the next, at two columns each.
             for covered in range(max(row, top), min(row + 2, bottom)):
                 for shift in range(2):
                     skip = max(left - first - shift, 0)
                     line = vertical[covered - top, first + shift + skip - left : right - left]
                     _mark_squares(upper[skip:], lower[skip:], line)
-    return found
 
 
 @inlined
 def _mark_squares(
     upper: NDArray[np.int8], lower: NDArray[np.int8], line: NDArray[np.uint16]
 ) -> None:
-    for j in range(min(len(upper) - 1, len(line))):
-        here, beside = unsigned(j), unsigned(j + 1)
-        # No other value than UNKNOWN is negative.
-        is_patch = upper[here] & upper[beside] & lower[here] & lower[beside] < 0
-        line[here] = np.uint16(0) if is_patch else line[here]
+    upper_right, lower_right = upper[1:], lower[1:]
+    for j in range(min(len(upper_right), len(line))):
+        # Only UNKNOWN is negative, so this is all ones for an unknown square, and else zero.
+        square = np.int16(upper[j] & upper_right[j] & lower[j] & lower_right[j]) >> 7
+        line[j] &= np.uint16(~square)
 
 
 @helper
@@ -80,12 +92,13 @@ def weigh_row(
     fresh: NDArray[np.uint16],
 ) -> None:
     """Raise the weights of one row of a tile, which so far count only obstacles and values."""
-    unknown = count_unknown(cells)
-    if model.inflates_unknown:
-        if has_sources and unknown < len(cells) and measure_row(transform, row, len(cells)):
-            _keep_known_cells_away(cells, model, transform.nearest, fresh)
-    elif has_sources and unknown and measure_row(transform, row, len(cells)):
-        _add_clearance_cost(cells, model, transform.nearest, fresh)
+    unknown, by_distance = count_unknown(cells), transform.result
+    matters = unknown < len(cells) if model.inflates_unknown else unknown > 0
+    if has_sources and matters and measure_row(transform, row, len(cells)):
+        if model.inflates_unknown:
+            _keep_known_cells_away(cells, model, by_distance, fresh)
+        else:
+            _add_clearance_cost(cells, model, by_distance, fresh)
     if not unknown:
         return
     if model.off_known_way[0] == NEAR_UNKNOWN:  # That is, allow_unknown is off.
@@ -93,7 +106,7 @@ def weigh_row(
         for j in range(len(fresh)):
             in_patch = model.inflates_unknown & (to_patch[j] == 0)
             forbidden = np.uint16(UNKNOWN_PATCH if in_patch else UNKNOWN_SPECK)
-            fresh[j] = forbidden if cells[j] == UNKNOWN else fresh[j]
+            fresh[j] = max(fresh[j], np.uint16(forbidden * (cells[j] == UNKNOWN)))
     else:
         for j in range(len(fresh)):
             if cells[j] == UNKNOWN and fresh[j] < BLOCKED:
@@ -102,23 +115,37 @@ def weigh_row(
 
 @inlined
 def _keep_known_cells_away(
-    cells: NDArray[np.int8], model: CostModel, nearest: NDArray[np.int32], fresh: NDArray[np.uint16]
+    cells: NDArray[np.int8],
+    model: CostModel,
+    by_distance: NDArray[np.uint16],
+    fresh: NDArray[np.uint16],
 ) -> None:
     """Weigh known cells by their distance from the nearest patch or from the map's edge."""
-    far = len(model.by_distance) - 1
-    for j in range(len(fresh)):
-        if nearest[j] < far and cells[j] != UNKNOWN and fresh[j] < BLOCKED:
-            weight = model.by_distance[np.uint32(nearest[j])]
-            body_covers_it = weight == TOO_NEAR
-            fresh[j] = model.off_known_way[fresh[j]] if body_covers_it else max(fresh[j], weight)
+    for first in range(0, len(fresh), VECTOR):
+        # Most patches lie behind a wall, which has blocked the cells beside them already.
+        count, matters = min(VECTOR, len(fresh) - first), False
+        for i in range(count):
+            j = unsigned(first + i)
+            matters |= (by_distance[j] > UNIT) & (cells[j] != UNKNOWN) & (fresh[j] < BLOCKED)
+        for i in range(count if matters else 0):
+            j = unsigned(first + i)
+            if cells[j] != UNKNOWN and fresh[j] < BLOCKED:
+                weight = by_distance[j]
+                body_covers_it = weight == TOO_NEAR
+                fresh[j] = (
+                    model.off_known_way[fresh[j]] if body_covers_it else max(fresh[j], weight)
+                )
 
 
 @inlined
 def _add_clearance_cost(
-    cells: NDArray[np.int8], model: CostModel, nearest: NDArray[np.int32], fresh: NDArray[np.uint16]
+    cells: NDArray[np.int8],
+    model: CostModel,
+    by_distance: NDArray[np.uint16],
+    fresh: NDArray[np.uint16],
 ) -> None:
     """Nav2 does not inflate into unknown cells, so there a path would scrape the walls."""
     heaviest = np.uint16(len(model.off_known_way) - 1)
     for j in range(len(fresh)):
         if cells[j] == UNKNOWN:
-            fresh[j] = max(fresh[j], min(model.by_distance[np.uint32(nearest[j])], heaviest))
+            fresh[j] = max(fresh[j], min(by_distance[j], heaviest))

@@ -17,7 +17,7 @@ from astar_planner.search.tree import ALL_MOVES, OPEN, Tree, cost_of, is_open, i
 
 TOO_LARGE = -1
 """A new search is cheaper than this repair."""
-_ALWAYS_WORTH_CUTTING = 4096
+_ALWAYS_WORTH_CUTTING = 1024
 
 
 class Neighbourhood(Protocol):
@@ -42,7 +42,7 @@ def new_gap(states: int) -> Gap:
 @inlined
 def has_room(tree: Tree, gap: Gap, more: int) -> bool:
     """Whether the gap may grow by `more` before a new search becomes the cheaper way."""
-    limit = min(max(tree.progress[0]["size"] // 2, _ALWAYS_WORTH_CUTTING), len(gap.states))
+    limit = min(max(tree.progress[0]["size"] // 4, _ALWAYS_WORTH_CUTTING), len(gap.states))
     return bool(gap.counts[0]["size"] + more <= limit)
 
 

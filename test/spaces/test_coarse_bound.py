@@ -61,7 +61,7 @@ def test_it_is_admissible_for_any_robots_place_and_after_changes(
         if rng.random() < 0.3:
             precomputed.prepare(settings, Deadline(0, None))
         if rng.random() < 0.2:
-            bound.widen(start)
+            bound.widen(start, rng.choice([0, 10**6]))
         bound.make_admissible(start)
         while (found := bound.heuristic(start, 50)) is None:
             pass

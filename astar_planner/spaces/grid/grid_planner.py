@@ -16,10 +16,10 @@ from astar_planner.spaces.grid.endpoints import (
     reachable_goal,
     way_out,
 )
-from astar_planner.spaces.grid.explain import describe_path
 from astar_planner.spaces.grid.grid_path import GridPath
 from astar_planner.spaces.grid.grid_search import GridSearch
 from astar_planner.spaces.grid.moves import STRAIGHT
+from astar_planner.spaces.grid.plan_message import describe_path
 from astar_planner.spaces.grid.precomputed import Precomputed
 from astar_planner.spaces.grid.start_escape import length_of
 

@@ -18,7 +18,7 @@ from astar_planner.maps.weight_grid import BLOCKED, Box
 from astar_planner.search.anytime import Anytime, Guidance
 from astar_planner.search.tree import SearchTree
 from astar_planner.spaces.grid.grid_path import GridPath, path_in
-from astar_planner.spaces.grid.guide import Guide
+from astar_planner.spaces.grid.heuristic_choice import HeuristicChoice
 from astar_planner.spaces.grid.moves import costliest_step
 from astar_planner.spaces.grid.path_extension import extended
 from astar_planner.spaces.grid.precomputed import Precomputed
@@ -37,10 +37,10 @@ class GridSearch:
         self._has_jumps = settings.algorithm == "jps"
         self._creep = max(_CREEP_METRES / costmap.grid.resolution, 1.5)
         self.tree = SearchTree(len(self._weights.flat), costliest_step(costmap.heaviest))
-        self._guide = Guide(costmap, precomputed, settings)
-        self._coarse = self._guide.coarse
+        self._choice = HeuristicChoice(costmap, precomputed, settings)
+        self._coarse = self._choice.coarse
         self._repair, self._reachability = Repair(self._weights), ReachabilityCheck(precomputed)
-        self._anytime = Anytime(self._guide.quality)
+        self._anytime = Anytime(self._choice.quality)
         self._start = self._goal = (0, 0)
         """Those of the newest call."""
         self._root: Cell | None = None
@@ -48,6 +48,8 @@ class GridSearch:
         """The goal and the start that the tree is grown for. They lag while it presses on."""
         self._changes: list[Box] = []
         self._presses_on = self._is_walled_off = False
+        self._work = 0
+        """The expansions of cells since the search was last aimed."""
         self.expansions = 0
         """Counts up through all calls, those of the coarse search too."""
         self.reused = self.finished = False
@@ -60,7 +62,7 @@ class GridSearch:
         ):
             self._root, self._presses_on = None, False
         self._settings = settings
-        self._guide.configure(settings)
+        self._choice.configure(settings)
 
     def note(self, boxes: list[Box], tile_boxes: list[Box]) -> None:
         """Take note that weights changed in `boxes`, and the coarse map in `tile_boxes`."""
@@ -105,14 +107,14 @@ class GridSearch:
     # What `Anytime` asks of its problem.
 
     def guidance(self, budget: int, hurried: bool) -> Guidance | None:
-        return self._guide.toward(self._target, budget, hurried)
+        return self._choice.toward(self._target, budget, hurried)
 
     def widen(self) -> None:
         assert self._coarse
-        self._coarse.widen(self._target)
+        self._coarse.widen(self._target, self._work)
 
     def keep_searching(self, expansions: int, has_path: bool) -> bool:
-        self.expansions += expansions
+        self.expansions, self._work = self.expansions + expansions, self._work + expansions
         if self._coarse:
             self.expansions, self._coarse.expansions = self.expansions + self._coarse.expansions, 0
         if not has_path:
@@ -154,8 +156,12 @@ class GridSearch:
 
     def _finish_repair(self, deadline: Deadline) -> None:
         while self._repair.pending:
+            size = self.tree.arrays.progress[0]["size"]
             if not self._repair.advance(self.tree, deadline.next_slice()):
                 self._plant()
+            is_cut_off = self.tree.cost_to(self._weights.flat_index(self._target)) is None
+            if self._coarse and is_cut_off and not self._repair.pending:
+                self._coarse.note_detour(size)
 
     def _plant(self) -> None:
         if self._coarse and (self._goal != self._root or not self._settings.incremental):
@@ -167,9 +173,10 @@ class GridSearch:
 
     def _aim(self) -> None:
         """Whatever was proven holds for one start on one map alone."""
-        self._target, self._anytime = self._start, Anytime(self._guide.quality)
+        self._target, self._anytime = self._start, Anytime(self._choice.quality)
         if self._coarse:
             self._coarse.make_admissible(self._start)
+        self._work = 0
         self._reachability.reset(self.expansions)
 
     def _search(self, deadline: Deadline, first_path: bool) -> None:

@@ -13,6 +13,7 @@ from astar_planner.maps.weight_grid import (
     centre_of,
     index_of,
     unpack_all,
+    weight_of,
 )
 from astar_planner.search.bucket_queue import INFINITE
 from astar_planner.search.passes import Pass
@@ -41,6 +42,7 @@ from astar_planner.spaces.grid.precomputed import Precomputed
 _MARGIN = 0.012
 _BUCKET_BITS = 6
 _SHORT_WAY_CELLS = 24
+_CELLS_WORTH_A_CORNER, _WORK_BEFORE_RENEWAL = 2, 4
 # A goal that moves by up to this many tiles carries on with the coarse search that it had.
 _NEAR_GOAL_TILES = 8
 
@@ -65,7 +67,7 @@ class CoarseBound:
         self._pass: Pass | None = None
         self._widenings, self._stamp = 1, 0
         self._potential: Potential
-        self._is_behind = False
+        self._is_behind = self._was_renewed = self._saw_lighter = False
         self.is_admissible = True
         self.expansions = 0
         """Those that its owner has not counted yet."""
@@ -73,9 +75,8 @@ class CoarseBound:
     def note(self, boxes: list[Box]) -> None:
         """Take note that the tiles changed in `boxes`."""
         self._is_behind = True
-        own, newest = (tiles.unpadded(tiles.flat) for tiles in (self._tiles, self._newest))
-        if any((newest[box.slices] < own[box.slices]).any() for box in boxes):
-            self.is_admissible = False
+        for box in boxes:
+            self.is_admissible &= not _has_lighter(self._newest, self._tiles, box)
         if len(self._landmarks) and self._landmarks is not self._precomputed.corner_landmarks:
             self.is_admissible = False
 
@@ -86,22 +87,41 @@ class CoarseBound:
             or max(abs(goal[0] - before[0]), abs(goal[1] - before[1])) >> self._bits
             > _NEAR_GOAL_TILES
         ):
-            self._root = None
+            self._root, self._saw_lighter = None, False
 
     def make_admissible(self, start: Cell) -> None:
         """Begin again if a tile got lighter. What came and went may do so again, so each tile
         takes the least weight that it has had.
         """
-        self._widenings = 1
+        self._was_renewed = False
         if not self.is_admissible and self._root is not None:
             np.minimum(self._tiles.flat, self._newest.flat, out=self._tiles.flat)
+            self._saw_lighter = True
             self._plant(start)
 
-    def widen(self, start: Cell) -> None:
-        """Search farther past the goal. If the map or the robot has moved on, begin again."""
-        if self._widenings == 1 and (self._is_behind or start != self._root):
-            self._root = None
-        self._widenings, self._pass = 2 if self._widenings == 1 else 3 * self._widenings, None
+    def note_detour(self, cells: int) -> None:
+        """A change has cut the robot off from a tree of so many cells.
+
+        To prove a detour with a bound that does not know of it, the whole tree must grow wider.
+        A new coarse search is cheaper, unless obstacles come and go: a wider tree serves them all.
+        """
+        size = self.tree.arrays.progress[0]["size"]
+        if self._is_behind and not self._saw_lighter and cells > _CELLS_WORTH_A_CORNER * size:
+            self._root, self._pass, self._was_renewed = None, None, True
+
+    def widen(self, start: Cell, work: int) -> None:
+        """Search farther past the goal, now that `work` expansions of cells have not been enough.
+
+        If the map or the robot has moved on, and that has cost more than a new coarse search
+        would, begin again instead.
+        """
+        is_outdated = self._is_behind or start != self._root
+        size = self.tree.arrays.progress[0]["size"]
+        if is_outdated and work > _WORK_BEFORE_RENEWAL * size and not self._was_renewed:
+            self._root, self._was_renewed, self._widenings = None, True, 2
+        else:
+            self._widenings = 2 * self._widenings
+        self._pass = None
 
     def heuristic(self, start: Cell, budget: int) -> tuple[CoarseHeuristic, int] | None:
         """Search for a slice. Once done, return the heuristic toward `start` and the key up to
@@ -127,7 +147,7 @@ class CoarseBound:
 
         It is exact across open floor, and good enough for a short way.
         """
-        if self._root is not None or self._widenings > 1:
+        if self._root is not None or self._widenings > 1 or self._was_renewed:
             return 0
         if max(abs(start[0] - self._goal[0]), abs(start[1] - self._goal[1])) <= _SHORT_WAY_CELLS:
             return 2 * _SHORT_WAY_CELLS * STRAIGHT
@@ -168,6 +188,15 @@ class CoarseBound:
         return Pass(
             self.tree, CornerSpace(tiles, bits, self._diagonals, target, self._to_goal), priority
         )
+
+
+@kernel
+def _has_lighter(now: WeightGrid, before: WeightGrid, box: Box) -> bool:
+    is_lighter = False
+    for row in range(box.top, box.bottom):
+        for tile in range(index_of(now, row, box.left), index_of(now, row, box.right)):
+            is_lighter |= weight_of(now, tile) < weight_of(before, tile)
+    return is_lighter
 
 
 @kernel

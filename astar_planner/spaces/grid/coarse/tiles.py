@@ -65,8 +65,8 @@ def _take_least(
         tiles = least.flat[span(least, i, box.left, box.right)]
         for j in range(len(tiles)):
             lightest = np.uint16(OBSTACLE)
-            for first in range(j << bits, (j + 1) << bits, 4):
-                k = unsigned(first)
+            for quarter in range(1 << bits - 2):
+                k = unsigned((j << bits) + 4 * quarter)
                 one = min(line[k], line[k + unsigned(1)])
                 lightest = min(lightest, one, line[k + unsigned(2)], line[k + unsigned(3)])
             changed |= tiles[j] != lightest

@@ -27,7 +27,7 @@ _BUCKET_BITS = 4
 _NARROW_BUCKET_BITS = 3
 
 
-class Guide:
+class HeuristicChoice:
     """`coarse` is None where the algorithm cannot use it."""
 
     def __init__(self, costmap: Costmap, precomputed: Precomputed, settings: Settings) -> None:
