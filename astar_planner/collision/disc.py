@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from astar_planner.core.geometry import (
+from astar_planner.core.cell_geometry import (
     ROUNDING,
     Polyline,
     between,
@@ -18,9 +18,9 @@ from astar_planner.core.geometry import (
 from astar_planner.core.jit import helper, inlined, kernel
 from astar_planner.core.settings import Settings
 from astar_planner.core.types import Point
-from astar_planner.maps.clearance import distance_to
 from astar_planner.maps.cost_model import MICROMETRE
 from astar_planner.maps.costmap import Costmap
+from astar_planner.maps.segment_clearance import distance_to
 from astar_planner.maps.weight_grid import (
     BLOCKED,
     UNKNOWN_PATCH,

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from astar_planner.core.geometry import (
+from astar_planner.core.cell_geometry import (
     ROUNDING,
     Polyline,
     between,
@@ -24,10 +24,10 @@ from astar_planner.core.geometry import (
 from astar_planner.core.jit import helper, inlined, kernel
 from astar_planner.core.settings import Settings
 from astar_planner.core.types import Cell, Point
-from astar_planner.maps.clearance import point_clearance
 from astar_planner.maps.cost_model import KEEPOUT, MICROMETRE
 from astar_planner.maps.costmap import Costmap
 from astar_planner.maps.grid import OCCUPIED
+from astar_planner.maps.segment_clearance import point_clearance
 from astar_planner.maps.weight_grid import (
     BLOCKED,
     OBSTACLE,

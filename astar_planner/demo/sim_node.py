@@ -9,8 +9,8 @@ from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.node import Node
 
 from astar_planner.core.settings import Settings
-from astar_planner.demo.scenarios import load_scenario
-from astar_planner.demo.simulation import Simulation
+from astar_planner.demo.map_and_endpoints import load_scenario
+from astar_planner.demo.robot_in_world import Simulation
 from astar_planner.maps.grid import Grid
 from astar_planner.ros.message_conversions import (
     header_for,

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from astar_planner.core.settings import Settings
 from astar_planner.core.spelling import is_misspelling, suggestion
 from astar_planner.files.errors import FileName, naming_errors
-from astar_planner.files.nav2_costmap import (
+from astar_planner.files.nav2_costmap_parameters import (
     COSTMAP,
     FOOTPRINT_PARAMETERS,
     costmap_namespace,

@@ -1,6 +1,7 @@
 """Each cell's distance to the nearest source cell, out to a limit of `reach` cells.
 
-A source at an offset of (i, j) cells lies at (2d)^2 = gap(i)^2 + gap(j)^2, where
+The distance d runs from a cell's centre to the nearest point of the source's square. For a source
+at an offset of (i, j) cells, (2d)^2 = gap(i)^2 + gap(j)^2, where
 gap(k) = max(2|k| - 1, 0). So the columns and the rows can be swept one after the other.
 """
 

@@ -2,7 +2,7 @@
 
 from math import ceil, inf
 
-from astar_planner.core.geometry import Polyline, distance, point_in
+from astar_planner.core.cell_geometry import Polyline, distance, point_in
 from astar_planner.core.jit import inlined, kernel
 from astar_planner.core.types import Point
 from astar_planner.maps.weight_grid import BLOCKED, UNIT, WeightGrid, on_map, unpacked, weight_at

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from astar_planner.core.geometry import (
+from astar_planner.core.cell_geometry import (
     Polyline,
     between,
     cell_beyond,

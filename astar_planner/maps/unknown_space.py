@@ -46,7 +46,7 @@ def holds_unknown(values: NDArray[np.int8], tile: Box, margin: int) -> bool:
 
 @helper
 def mark_patches_and_edge(values: NDArray[np.int8], tile: Box, transform: Transform) -> None:
-    """Make them the transform's sources round `tile`."""
+    """Make the unknown patches and the map's edge near `tile` the distance transform's sources."""
     (rows, cols), vertical, reach = values.shape, transform.vertical, transform.reach
     top, left, bottom, right = (
         tile.top - reach,

@@ -16,7 +16,7 @@ from astar_planner.ros.message_conversions import header_for, to_grid_msg
 from astar_planner.ros.qos import LATCHED
 from astar_planner.ros.status_publisher import StatusPublisher
 from astar_planner.runtime.planner_runtime import PlannerRuntime
-from astar_planner.runtime.planner_state import PlannerState
+from astar_planner.runtime.planner_updater import PlannerUpdater
 
 
 class DebugTopics:
@@ -57,8 +57,8 @@ class _GridTopic:
         node: Any,
         runtime: PlannerRuntime,
         topic: str,
-        draw: Callable[[PlannerState], Grid],
-        depends_on: Callable[[PlannerState], object],
+        draw: Callable[[PlannerUpdater], Grid],
+        depends_on: Callable[[PlannerUpdater], object],
     ) -> None:
         self._node, self._runtime, self._draw, self._depends_on = node, runtime, draw, depends_on
         self._publisher = node.create_publisher(OccupancyGrid, topic, LATCHED)
@@ -73,7 +73,7 @@ class _GridTopic:
         if self._subscribers and (self._drawing is None or self._drawing.done()):
             self._drawing = self._runtime.worker.call(self._publish, urgent=False)
 
-    def _publish(self, state: PlannerState) -> None:
+    def _publish(self, state: PlannerUpdater) -> None:
         if (current := self._depends_on(state)) != self._drawn_for:
             self._drawn_for = current
             header = header_for(self._node, state.frame)

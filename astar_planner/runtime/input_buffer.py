@@ -12,7 +12,7 @@ from astar_planner.navigation.status_report import Unavailable
 from astar_planner.runtime.frame_transformer import FrameTransformer
 from astar_planner.runtime.map_buffer import MapBuffer, MapChanges, Patch, StampedGrid
 from astar_planner.runtime.mask_placement import MaskPlacement
-from astar_planner.spaces.raw_map_check import is_blocked_on
+from astar_planner.spaces.watchdog_path_check import is_blocked_on
 
 
 class InputChanges(NamedTuple):

@@ -13,7 +13,7 @@ from astar_planner.core.types import NO_POSES, Poses
 from astar_planner.navigation.status_report import NodeState, Report, Unavailable
 from astar_planner.navigation.waypoint_query import WaypointQuery
 from astar_planner.runtime.frame_transformer import FrameTransformer, StampedPose
-from astar_planner.runtime.planner_state import PlannerState
+from astar_planner.runtime.planner_updater import PlannerUpdater
 from astar_planner.runtime.pose_sources import PoseSources
 
 # The map or a transform may be a moment behind the request. Nav2 waits as long for its costmap.
@@ -53,7 +53,7 @@ class PlanRequest:
 
     def advance(
         self,
-        state: PlannerState,
+        state: PlannerUpdater,
         transformer: FrameTransformer,
         robot: PoseSources,
         stop: Callable[[], bool],
@@ -83,7 +83,7 @@ class PlanRequest:
             return Answer(missing.report)
 
     def _new_query(
-        self, state: PlannerState, transformer: FrameTransformer, robot: PoseSources
+        self, state: PlannerUpdater, transformer: FrameTransformer, robot: PoseSources
     ) -> WaypointQuery:
         frame, settings = state.frame, state.planner.settings
         if self._start is None:
@@ -94,7 +94,7 @@ class PlanRequest:
         waypoints = [transformer.onto_map(frame, pose, "goal").planar for pose in self._waypoints]
         return WaypointQuery(start, waypoints, settings.max_planning_time, self._goal_tolerance)
 
-    def _is_still_valid(self, plan: Plan, state: PlannerState) -> bool:
+    def _is_still_valid(self, plan: Plan, state: PlannerUpdater) -> bool:
         state.catch_up()
         return (
             state.frame == self._frame

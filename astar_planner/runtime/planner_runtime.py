@@ -18,7 +18,7 @@ from astar_planner.runtime.input_buffer import InputBuffer
 from astar_planner.runtime.path_state_machine import Goal, PathOutputs, PathStateMachine
 from astar_planner.runtime.path_watchdog import PathWatchdog
 from astar_planner.runtime.plan_request import PlanRequest
-from astar_planner.runtime.planner_state import PlannerState
+from astar_planner.runtime.planner_updater import PlannerUpdater
 from astar_planner.runtime.pose_sources import PoseSources
 from astar_planner.runtime.worker import Log, Worker
 
@@ -133,7 +133,7 @@ class PlannerRuntime:
         """Find the indices of the invalid poses in the part of a path that is still ahead."""
         self.require_active()
 
-        def check(state: PlannerState) -> list[int]:
+        def check(state: PlannerUpdater) -> list[int]:
             transform, robot = IDENTITY, None
             if frame not in ("", state.frame) and len(poses):
                 first = poses[0].tolist()

@@ -13,11 +13,11 @@ from typing import Any, Protocol, TypeVar
 from astar_planner.navigation.status_report import NO_GOAL, NodeState, Report, Unavailable
 from astar_planner.planner import Planner
 from astar_planner.runtime.frame_transformer import FrameTransformer
-from astar_planner.runtime.goal_tracker import GoalTracker
 from astar_planner.runtime.input_buffer import InputBuffer
+from astar_planner.runtime.navigator_runner import NavigatorRunner
 from astar_planner.runtime.path_state_machine import GoalPath, PathStateMachine
 from astar_planner.runtime.plan_request import Answer, PlanRequest
-from astar_planner.runtime.planner_state import PlannerState
+from astar_planner.runtime.planner_updater import PlannerUpdater
 from astar_planner.runtime.pose_sources import PoseSources
 
 Result = TypeVar("Result")
@@ -49,7 +49,7 @@ class Worker:
     ) -> None:
         self._inputs, self._machine, self._log = inputs, machine, log
         self._transformer, self._robot = transformer, robot
-        self._jobs: deque[tuple[Callable[[PlannerState], Any], Future[Any]]] = deque()
+        self._jobs: deque[tuple[Callable[[PlannerUpdater], Any], Future[Any]]] = deque()
         self._requests: deque[PlanRequest] = deque()
         self._woken, self._closing = Event(), Event()
         self._interrupted = False
@@ -76,7 +76,7 @@ class Worker:
         self._requests.append(request)
         self.wake()
 
-    def call(self, job: Callable[[PlannerState], Result], *, urgent: bool) -> "Future[Result]":
+    def call(self, job: Callable[[PlannerUpdater], Result], *, urgent: bool) -> "Future[Result]":
         """Run a quick job on the newest map. Without a map, the result is `Unavailable`."""
         result: Future[Result] = Future()
         self._jobs.append((job, result))
@@ -101,14 +101,14 @@ class Worker:
                     Planner(self._inputs.settings)  # Making one loads or compiles the kernels.
                     is_loaded = True
                     on_kernels_loaded()
-                self._work_until_closed(PlannerState(self._inputs, map_topic))
+                self._work_until_closed(PlannerUpdater(self._inputs, map_topic))
             except Exception as error:
                 self._fail(error)
             if not self._closing.wait(_RESTART_SECONDS):
                 gc.collect()  # The next planner may need the memory of the one that failed.
 
-    def _work_until_closed(self, state: PlannerState) -> None:
-        tracker = GoalTracker(state, self._machine, self._transformer, self._robot)
+    def _work_until_closed(self, state: PlannerUpdater) -> None:
+        tracker = NavigatorRunner(state, self._machine, self._transformer, self._robot)
         while True:
             self._woken.clear()
             self._interrupted = False
@@ -128,7 +128,7 @@ class Worker:
             if not busy:
                 self._idle(state)
 
-    def _run_jobs(self, state: PlannerState) -> None:
+    def _run_jobs(self, state: PlannerUpdater) -> None:
         for _ in range(len(self._jobs)):
             job, result = self._jobs[0]  # It stays queued, so that `_fail` can answer it.
             try:
@@ -142,7 +142,7 @@ class Worker:
                     result.set_exception(refusal)
             self._jobs.popleft()
 
-    def _report_idle(self, state: PlannerState) -> None:
+    def _report_idle(self, state: PlannerUpdater) -> None:
         try:
             state.catch_up()
             report = NO_GOAL
@@ -152,12 +152,12 @@ class Worker:
             self._idle_report = report
             self._machine.report_without_goal(report)
 
-    def _keep_last_status(self, state: PlannerState) -> None:
+    def _keep_last_status(self, state: PlannerUpdater) -> None:
         """Do not let the IDLE that follows a first map replace the status of a goal or request."""
         if state.planner.grid is not None:
             self._idle_report = NO_GOAL
 
-    def _serve_request(self, state: PlannerState) -> bool:
+    def _serve_request(self, state: PlannerUpdater) -> bool:
         """Requests share a tree, so they go one by one. Return whether there is more to do."""
         while self._requests and self._requests[0].answer.done():
             self._requests.popleft()
@@ -181,7 +181,7 @@ class Worker:
         ends = monotonic() + min(seconds, _LONGEST_SLICE_SECONDS)
         return lambda: self._interrupted or (monotonic() > ends and others_wait())
 
-    def _idle(self, state: PlannerState) -> None:
+    def _idle(self, state: PlannerUpdater) -> None:
         is_polling = self._machine.goal or self._requests or self._idle_report != NO_GOAL
         until = monotonic() + _POLL_SECONDS if is_polling else inf
         preparation, had_memory = state.preparation, not state.preparation.ran_out_of_memory

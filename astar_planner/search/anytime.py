@@ -9,8 +9,8 @@ from math import inf
 from typing import NamedTuple, Protocol
 
 from astar_planner.core.deadline import Deadline
-from astar_planner.search.passes import Pass
 from astar_planner.search.priority import inflated, proving
+from astar_planner.search.single_pass import Pass
 from astar_planner.search.space import Space
 from astar_planner.search.tree import SearchTree
 

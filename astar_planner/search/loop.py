@@ -3,8 +3,8 @@
 from astar_planner.core.jit import inlined, kernel, signed, unsigned
 from astar_planner.search import bucket_queue as queue
 from astar_planner.search.bucket_queue import INFINITE, NONE
+from astar_planner.search.open_list_rebuild import SORTED, UNSORTED, sort
 from astar_planner.search.priority import Priority, key_of, stop_key
-from astar_planner.search.sorting import SORTED, UNSORTED, sort
 from astar_planner.search.space import Space
 from astar_planner.search.tree import (
     ALL_MOVES,

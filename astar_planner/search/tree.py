@@ -1,8 +1,9 @@
 """The search tree: a cost and a parent for each state, and the open list.
 
-It keeps one invariant: a reached state is either open, or has offered its present cost to each
-neighbour that its parent has no equally cheap way to. That holds for any target, heuristic and
-weight, which is why they can change without losing the tree.
+It keeps one invariant: a reached state is either open, or has been expanded at its present cost.
+An expansion may skip a neighbour that the state's parent reaches as cheaply by another way.
+The invariant does not mention the target, the heuristic or the weight, so these can change
+without losing the tree.
 
 A state is one 64-bit word, so that an expansion touches little memory:
 
@@ -25,7 +26,7 @@ from astar_planner.search.priority import Priority, key_of
 
 MOVE_MASK, OPEN, PASS_SHIFT, COST_SHIFT = 0b111, 0b1000, 5, 16
 ALL_MOVES = 0b10000
-"""An open state with this flag may not leave any neighbour to its parent's other children."""
+"""An open state with this flag is expanded in every direction, with no neighbour skipped."""
 LAST_PASS = (1 << COST_SHIFT - PASS_SHIFT) - 1
 PASS_MASK = LAST_PASS << PASS_SHIFT
 _LOWEST_ZERO = -(1 << 63 - COST_SHIFT)

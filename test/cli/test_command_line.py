@@ -157,7 +157,7 @@ def test_a_timeout_says_how_to_finish(called):
 
 
 def table(out):
-    return {line[:17].strip(): line[17:].split() for line in out.splitlines()[1:]}
+    return {line[:22].strip(): line[22:].split() for line in out.splitlines()[1:]}
 
 
 def test_compare_runs_every_search_to_its_end():
@@ -175,7 +175,7 @@ def test_compare_runs_every_search_to_its_end():
 
 def test_compare_leaves_out_jps_on_a_four_connected_grid(called):
     _, out, _ = called(f"compare {QUERY} --set connectivity=4 --set weight=3")
-    assert list(table(out)) == [name.replace("2", "3") for name in SEARCHES[:-1]]
+    assert list(table(out)) == [name.replace("2", "3") for name in SEARCHES if name != "JPS"]
 
 
 def test_compare_without_a_path_exits_1(called):

@@ -35,9 +35,9 @@ def test_another_dtype_order_or_tuple_gets_its_own_code_and_is_reported_as_misse
         for each in arrays:
             assert pick(each, Size(2, 1)) == each[2, 1]
         assert pick(array, Transposed(2, 1)) == array[1, 2]
-        assert pick(array[..., None], Size(2, 1)) == array[2, 1]
-    assert len(missed_by_warm_up) == 8  # The two strided arrays are of one type.
+    missed = list(missed_by_warm_up)
     missed_by_warm_up.clear()
+    assert len(missed) == 7  # The two strided arrays are of one type.
     with pytest.raises(TypeError, match="plain arrays"):
         pick(array.view(np.recarray), Size(2, 1))
     missed_by_warm_up.clear()

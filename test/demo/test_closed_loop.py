@@ -5,9 +5,9 @@ from math import dist
 import pytest
 
 from astar_planner import Planner, Settings, load_map
+from astar_planner.demo.map_and_endpoints import open_places
 from astar_planner.demo.office_map import office
-from astar_planner.demo.scenarios import open_places
-from astar_planner.demo.simulation import Simulation
+from astar_planner.demo.robot_in_world import Simulation
 from astar_planner.navigation.navigator import Navigator
 
 STEP = 0.4  # Seconds, and metres at the robot's speed.

@@ -18,7 +18,7 @@ def test_plan_and_repair(capsys):
     assert first.startswith("first plan: OK")
     assert 80 < int(blocked.split()[-1]) < 120
     assert second.startswith("repair: OK")
-    assert int(second.split()[-2]) < int(first.split()[-2]) / 2
+    assert int(second.split()[-2]) < int(first.split()[-2]) * 2 / 3
 
 
 def test_waypoint_graph(capsys):

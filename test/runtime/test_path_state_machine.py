@@ -8,7 +8,7 @@ from floors import through
 from runtime_harness import Recorder, stamped
 
 from astar_planner import Settings, Status
-from astar_planner.navigation.route import Route
+from astar_planner.navigation.route_progress import Route
 from astar_planner.navigation.status_report import GOAL_CANCELLED, NO_GOAL, SEARCHING, Report
 from astar_planner.runtime.path_state_machine import Goal, GoalPath, PathState, PathStateMachine
 
@@ -124,7 +124,7 @@ def test_an_invalid_path_goes_unless_it_is_replaced_in_time(scene, replaced_in_t
 
 
 def test_only_the_newest_goal_can_publish_or_be_ended(scene):
-    scene.machine.start_goal(Goal(stamped(2, 0)))
+    scene.machine.start_goal(Goal(stamped(9, 0)))
     scene.offer(scene.path)
     assert not scene.machine.end_goal(scene.path.goal, GOAL_CANCELLED)
     scene.machine.report_without_goal(NO_GOAL)

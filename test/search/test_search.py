@@ -3,8 +3,10 @@ import os
 
 import numpy as np
 import pytest
+from floors import serpentine
 from oracle import Oracle
 from random_worlds import PLAIN, assert_right_answer, random_grid, random_place, random_settings
+from rooms import planner_on
 
 from astar_planner import Grid, Planner, Settings, Status
 
@@ -101,7 +103,7 @@ def test_a_search_cut_short_carries_on_to_the_optimum(algorithm):
 def test_running_out_of_time_raises_the_weight_and_then_lowers_it(monkeypatch):
     ticks = iter(range(10**6))
     monkeypatch.setattr("astar_planner.core.deadline.perf_counter", lambda: next(ticks) * 3e-4)
-    planner, start, goal = cluttered(400, deadline=0.003)
+    planner, start, goal = planner_on(serpentine(400), deadline=0.003), (1.0, 0.5), (10.0, 19.5)
     oracle = Oracle(planner.grid, planner.settings)
     bounds = []
     while not bounds or planner.unfinished:

@@ -46,7 +46,10 @@ def test_landmarks_are_dropped_when_a_cost_falls_below_theirs(algorithm):
 
 
 def test_obstacles_that_come_and_go_cost_no_rebuild():
-    planner, unprepared = prepared(incremental=False), prepared(heuristic="octile")
+    planner, unprepared = (
+        prepared(heuristic="landmarks", incremental=False),
+        prepared(heuristic="octile"),
+    )
     planner.patch_map(25, 30, [[0]])
     planner.prepare()
     planner.patch_map(25, 30, [[100]])

@@ -13,7 +13,7 @@ from astar_planner.collision.escape_rules import (
     escape_rules,
     follow_escape,
 )
-from astar_planner.core.geometry import Polyline
+from astar_planner.core.cell_geometry import Polyline
 from astar_planner.core.polyline import distances_along
 from astar_planner.core.settings import Settings
 from astar_planner.core.types import NO_POSES, Cell, Point, Pose, Poses
@@ -23,7 +23,7 @@ from astar_planner.maps.unknown_length import unknown_lengths
 from astar_planner.maps.weight_grid import BLOCKED, LAST_RESORT, centre
 from astar_planner.spaces.grid.endpoints import Endpoint, WayOut
 from astar_planner.spaces.grid.rejoining import ways_to_rejoin
-from astar_planner.spaces.grid.smoothing.line import Smoothing, line_along
+from astar_planner.spaces.grid.smoothing.pipeline import Smoothing, line_along
 from astar_planner.spaces.grid.smoothing.resampling import resampled
 from astar_planner.spaces.grid.start_escape import find_escape, length_of
 

@@ -2,9 +2,10 @@
 
 It runs backward, from the goal to the robot, so a robot that moves loses none of the tree.
 
-A search that was cut short before it had a path presses on: it takes in no change of the map or
-the robot's place, and no small move of the goal, until it has one. Otherwise a stream of changes
-could keep it from ever ending. That path serves if it is still valid, and the repair comes after.
+If a deadline cuts the search short before it has any path, the next call "presses on": it keeps
+searching for the old start and goal, and puts changes of the map aside, until it has a path.
+Otherwise a stream of changes could keep it from ever ending. That path is returned only if it is
+still valid, and the changes are repaired afterwards.
 """
 
 from math import dist
@@ -19,8 +20,8 @@ from astar_planner.search.anytime import Anytime, Guidance
 from astar_planner.search.tree import SearchTree
 from astar_planner.spaces.grid.grid_path import GridPath, path_in
 from astar_planner.spaces.grid.heuristic_choice import HeuristicChoice
+from astar_planner.spaces.grid.moved_endpoints import extended
 from astar_planner.spaces.grid.moves import costliest_step
-from astar_planner.spaces.grid.path_extension import extended
 from astar_planner.spaces.grid.precomputed import Precomputed
 from astar_planner.spaces.grid.reachability import ReachabilityCheck
 from astar_planner.spaces.grid.repair import Repair
@@ -56,11 +57,9 @@ class GridSearch:
         """Whether the last call built on an earlier one, and whether it kept its promise."""
 
     def configure(self, settings: Settings) -> None:
-        if (settings.heuristic, settings.weight) != (
-            self._settings.heuristic,
-            self._settings.weight,
-        ):
-            self._root, self._presses_on = None, False
+        old = self._settings
+        if (settings.heuristic, settings.weight) != (old.heuristic, old.weight):
+            self._root, self._presses_on = None, False  # The next call starts a new tree.
         self._settings = settings
         self._choice.configure(settings)
 
@@ -172,7 +171,7 @@ class GridSearch:
         self._aim()
 
     def _aim(self) -> None:
-        """Whatever was proven holds for one start on one map alone."""
+        """Turn the search to the newest start. The bound proven for the last one is dropped."""
         self._target, self._anytime = self._start, Anytime(self._choice.quality)
         if self._coarse:
             self._coarse.make_admissible(self._start)

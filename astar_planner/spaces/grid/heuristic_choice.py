@@ -21,7 +21,8 @@ from astar_planner.spaces.grid.moves import STRAIGHT
 from astar_planner.spaces.grid.precomputed import Precomputed
 from astar_planner.spaces.grid.step_space import StepSpace
 
-# Wider buckets reopen more cells, and narrower ones are mostly empty. A step is 408 wide.
+# A bucket of the open list holds 2**bits keys, where one straight step costs 408. Wider buckets
+# make the search reopen more cells, and narrower ones are mostly empty.
 _BUCKET_BITS = 4
 # A good heuristic brings many more keys close together.
 _NARROW_BUCKET_BITS = 3

@@ -14,8 +14,8 @@ from astar_planner.core.deadline import Deadline
 from astar_planner.core.jit import kernel
 from astar_planner.maps.regions import Regions
 from astar_planner.maps.weight_grid import Box, WeightGrid, span, whole
-from astar_planner.search.passes import Pass
 from astar_planner.search.priority import proving
+from astar_planner.search.single_pass import Pass
 from astar_planner.search.space import Space
 from astar_planner.search.tree import SearchTree, Tree, cost_of, is_reached
 from astar_planner.spaces.grid.heuristics import LANDMARKS, NO_LANDMARKS

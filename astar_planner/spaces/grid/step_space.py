@@ -8,11 +8,13 @@ from astar_planner.maps.weight_grid import WeightGrid, cell_of, weight_of
 from astar_planner.search.priority import Priority
 from astar_planner.search.tree import Tree, cost_of, improves, last_move, open_state
 from astar_planner.spaces.grid.heuristics import Heuristic
-from astar_planner.spaces.grid.level_ground import is_level_round, run_straight
 from astar_planner.spaces.grid.moves import COL_STEP, ROW_STEP, can_step, offset, step_cost, turned
+from astar_planner.spaces.grid.uniform_cost_runs import is_level_round, run_straight
 
 # A run does not look at its keys, so it may overshoot by this many cells.
 _LONGEST_RUN = 16
+# So many cells of a run take about as long as one whole expansion.
+_RUN_CELLS_PER_EXPANSION = 4
 
 
 class Expanded(NamedTuple):
@@ -85,7 +87,7 @@ class StepSpace(NamedTuple):
                 g = here.g + step_cost(direction, here.weight, here.weight)
                 if improves(tree, here.cell + offset(self.weights, direction), g):
                     _open(self, tree, priority, here, direction, g)
-            return 1 + closed, 1
+            return 1 + closed, 1 + closed // _RUN_CELLS_PER_EXPANSION
         # Written out, so that the processor learns each direction's branches apart. A loop, or a
         # test without branches, takes half as long again.
         _offer_step(self, tree, priority, here, 0)

@@ -16,8 +16,8 @@ from astar_planner.maps.weight_grid import (
     weight_of,
 )
 from astar_planner.search.bucket_queue import INFINITE
-from astar_planner.search.passes import Pass
 from astar_planner.search.priority import ONE, Priority
+from astar_planner.search.single_pass import Pass
 from astar_planner.search.tree import SearchTree, Tree, add_root
 from astar_planner.spaces.grid.coarse.corner_space import CornerSpace
 from astar_planner.spaces.grid.coarse.potential import (
@@ -48,7 +48,9 @@ _NEAR_GOAL_TILES = 8
 
 
 class CoarseBound:
-    """The coarse search for one goal. It serves wherever the robot goes, until a tile lightens.
+    """The coarse search for one goal, whose costs are the fine search's heuristic.
+
+    They stay a lower bound wherever the robot goes, for as long as no tile gets cheaper.
 
     It runs on its own copy of the tiles, so that changes of the map never keep it from ending.
     """
@@ -90,8 +92,10 @@ class CoarseBound:
             self._root, self._saw_lighter = None, False
 
     def make_admissible(self, start: Cell) -> None:
-        """Begin again if a tile got lighter. What came and went may do so again, so each tile
-        takes the least weight that it has had.
+        """Search again if a tile got cheaper, since the old costs may now be too high.
+
+        Each tile keeps the least weight that it has had, so that an obstacle that comes and goes
+        forces only one new search.
         """
         self._was_renewed = False
         if not self.is_admissible and self._root is not None:
@@ -100,10 +104,11 @@ class CoarseBound:
             self._plant(start)
 
     def note_detour(self, cells: int) -> None:
-        """A change has cut the robot off from a tree of so many cells.
+        """Decide whether to search again, now that an obstacle has blocked the robot's path.
 
-        To prove a detour with a bound that does not know of it, the whole tree must grow wider.
-        A new coarse search is cheaper, unless obstacles come and go: a wider tree serves them all.
+        `cells` is the size of the fine tree. With a bound that does not know the obstacle, that
+        whole tree must grow wider to prove the detour optimal, so a new coarse search is cheaper.
+        Where obstacles come and go, the wider tree is kept, because it serves the next one too.
         """
         size = self.tree.arrays.progress[0]["size"]
         if self._is_behind and not self._saw_lighter and cells > _CELLS_WORTH_A_CORNER * size:

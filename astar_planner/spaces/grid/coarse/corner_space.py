@@ -7,9 +7,9 @@ from astar_planner.maps.weight_grid import BLOCKED, UNIT, WeightGrid, cell_of, w
 from astar_planner.search.priority import Priority
 from astar_planner.search.tree import Tree, improves, last_move, open_state
 from astar_planner.spaces.grid.heuristics import DistanceHeuristic
-from astar_planner.spaces.grid.level_ground import is_level_round, run_straight
 from astar_planner.spaces.grid.moves import COL_STEP, ROW_STEP, offset, step_cost, turned
 from astar_planner.spaces.grid.step_space import Expanded, expanded_at, moved_on, prefetch_round
+from astar_planner.spaces.grid.uniform_cost_runs import is_level_round, run_straight
 
 _LONGEST_RUN = 8
 

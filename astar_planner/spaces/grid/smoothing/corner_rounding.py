@@ -2,7 +2,7 @@
 
 from math import acos, sin
 
-from astar_planner.core.geometry import Polyline, append, between, distance, point_in
+from astar_planner.core.cell_geometry import Polyline, append, between, distance, point_in
 from astar_planner.core.jit import helper, inlined
 from astar_planner.core.types import Point
 from astar_planner.maps.line_cost import line_weights

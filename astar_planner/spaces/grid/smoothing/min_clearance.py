@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from astar_planner.collision.disc import Ends, Rules, is_clear
-from astar_planner.core.geometry import Polyline, distance, goes_straight_on, point_in
+from astar_planner.core.cell_geometry import Polyline, distance, goes_straight_on, point_in
 from astar_planner.core.jit import helper, inlined
 from astar_planner.core.types import Point
-from astar_planner.maps.clearance import distance_to, point_clearance
 from astar_planner.maps.line_cost import line_weights, weight_on
+from astar_planner.maps.segment_clearance import distance_to, point_clearance
 from astar_planner.maps.weight_grid import BLOCKED, OBSTACLE, WeightGrid
 
 # A point is within 0.71 cells of its cell's centre; with this slack, less than one cell is lost.

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from astar_planner.collision.disc import Ends, Rules, is_clear
-from astar_planner.core.geometry import Polyline, between, distance, point_in
+from astar_planner.core.cell_geometry import Polyline, between, distance, point_in
 from astar_planner.core.jit import helper, inlined, kernel
 from astar_planner.core.limits import MAX_POSES, LimitExceeded
 from astar_planner.core.types import Point, Poses

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from astar_planner.collision.disc import Rules
-from astar_planner.core.geometry import Polyline, append, distance, point_in
+from astar_planner.core.cell_geometry import Polyline, append, distance, point_in
 from astar_planner.core.jit import helper, inlined
 from astar_planner.maps.line_cost import line_weights, weight_on
 from astar_planner.maps.weight_grid import BLOCKED, UNIT, packed, unpacked

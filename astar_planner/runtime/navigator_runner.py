@@ -7,16 +7,16 @@ from astar_planner.core.types import Pose
 from astar_planner.navigation.status_report import SEARCHING, Unavailable
 from astar_planner.runtime.frame_transformer import FrameTransformer
 from astar_planner.runtime.path_state_machine import Goal, GoalPath, PathStateMachine
-from astar_planner.runtime.planner_state import PlannerState
+from astar_planner.runtime.planner_updater import PlannerUpdater
 from astar_planner.runtime.pose_sources import PoseSources
 
 
-class GoalTracker:
+class NavigatorRunner:
     """Only the worker's thread may use it."""
 
     def __init__(
         self,
-        state: PlannerState,
+        state: PlannerUpdater,
         machine: PathStateMachine,
         transformer: FrameTransformer,
         robot: PoseSources,

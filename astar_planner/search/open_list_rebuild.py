@@ -15,7 +15,8 @@ UNSORTED, SORTED = 0, -1
 def sort(tree: Tree, space: Space, priority: Priority, budget: int) -> int:
     """Put every open state into the bucket of its key, and drop stale entries.
 
-    The window is laid round the least key that was outside it or, with none, round the first key.
+    The buckets cover only a window of keys. It is centred on the least key that did not fit into
+    the last window or, if all fitted, on the first open state's key.
     Return the number of entries looked at, which is at most `budget`.
     """
     open_list, bits = tree.queue, priority.bucket_bits

@@ -4,8 +4,8 @@ import numpy as np
 
 from astar_planner.core.types import Cell
 from astar_planner.maps.weight_grid import BLOCKED, Box, WeightGrid, unpack_all
-from astar_planner.search.passes import Pass
 from astar_planner.search.priority import proving
+from astar_planner.search.single_pass import Pass
 from astar_planner.search.tree import SearchTree
 from astar_planner.spaces.grid.grid_path import GridPath, path_in
 from astar_planner.spaces.grid.heuristics import NO_LANDMARKS, TIGHTEST, DistanceHeuristic

@@ -7,10 +7,10 @@ from PIL import Image
 
 from astar_planner import Grid, Planner, Settings, Status, load_map
 from astar_planner.demo.animation import Snapshot, save_gif
+from astar_planner.demo.map_and_endpoints import distant_start_and_goal, open_places
 from astar_planner.demo.office_map import office
 from astar_planner.demo.robot import Robot
-from astar_planner.demo.scenarios import distant_start_and_goal, open_places
-from astar_planner.demo.simulation import Simulation
+from astar_planner.demo.robot_in_world import Simulation
 from astar_planner.demo.world import World
 
 NO_PATH = np.empty((0, 3))

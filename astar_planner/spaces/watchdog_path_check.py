@@ -1,11 +1,14 @@
-"""Check a path on a map that no planner has taken in, in a time that only the path decides."""
+"""The watchdog's check of a path against a new map, before the planner has inflated that map.
+
+It looks only at the cells near the path, so a large map takes no longer than a small one.
+"""
 
 from dataclasses import replace
 
 import numpy as np
 
 from astar_planner.collision.escape_rules import DEEPEST_IN_KEEPOUT
-from astar_planner.core.geometry import Polyline
+from astar_planner.core.cell_geometry import Polyline
 from astar_planner.core.polyline import distances_along
 from astar_planner.core.settings import Settings
 from astar_planner.core.types import Poses
@@ -24,7 +27,8 @@ def is_blocked_on(grid: Grid, mask: Grid | None, settings: Settings, poses: Pose
     """Inflate only the map round each piece of the path, and check the piece on that."""
     settings, cell = replace(settings, inflation_radius=0.0), grid.resolution
     way_out = 3 * settings.robot_radius + 2 * DEEPEST_IN_KEEPOUT * (mask is not None)
-    # A piece is longer than any way out, and the margin shows all that a way out depends on.
+    # A path may begin with an escape from a start too near a wall. The first piece must hold all
+    # of that escape, and the margin all the cells that decide whether it is allowed.
     length = _CELLS_PER_PIECE * cell + way_out
     margin = way_out + 3 * settings.robot_radius + 6 * cell
     along = distances_along(poses)

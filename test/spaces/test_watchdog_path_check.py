@@ -3,7 +3,7 @@ import pytest
 from floors import GOAL, START, room
 
 from astar_planner import Grid, Planner, Settings
-from astar_planner.spaces.raw_map_check import is_blocked_on
+from astar_planner.spaces.watchdog_path_check import is_blocked_on
 
 LINE = np.linspace(START, GOAL, 161)
 

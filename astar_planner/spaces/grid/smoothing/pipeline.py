@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from astar_planner.collision.disc import Ends, Rules
-from astar_planner.core.geometry import Polyline, distance, point_in
+from astar_planner.core.cell_geometry import Polyline, distance, point_in
 from astar_planner.core.jit import kernel
 from astar_planner.maps.weight_grid import LAST_RESORT
-from astar_planner.spaces.grid.smoothing.centre_line import keep_corners, through_centres
+from astar_planner.spaces.grid.smoothing.cell_centres import keep_corners, through_centres
 from astar_planner.spaces.grid.smoothing.corner_rounding import POINTS_PER_CORNER, round_corners
 from astar_planner.spaces.grid.smoothing.min_clearance import Limits, min_clearance_of
 from astar_planner.spaces.grid.smoothing.shortcuts import straighten
@@ -40,7 +40,10 @@ def line_along(
 def _build(
     rules: Rules, ends: Ends, cells: NDArray[np.int64], smoothing: Smoothing, memory: Polyline
 ) -> tuple[int, float, bool]:
-    """Write the line behind three stretches of scratch. If it does not fit, return its size."""
+    """Run the smoothing steps in `memory`: three scratch arrays, and then the finished line.
+
+    The first result is the line's number of points, even if they did not all fit.
+    """
     size = len(cells) + 2
     path, corners, scratch, line = (
         memory[:size],

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from astar_planner.collision.disc import Ends, Rules, is_clear
-from astar_planner.core.geometry import Polyline, append, goes_straight_on, point_in
+from astar_planner.core.cell_geometry import Polyline, append, goes_straight_on, point_in
 from astar_planner.core.jit import helper
 from astar_planner.core.types import Point
 from astar_planner.maps.weight_grid import WeightGrid, centre_of, weight_at

@@ -9,7 +9,7 @@ from astar_planner.runtime.idle_preparation import IdlePreparation
 from astar_planner.runtime.input_buffer import InputBuffer, InputChanges
 
 
-class PlannerState:
+class PlannerUpdater:
     """Only the worker's thread may use it."""
 
     def __init__(self, inputs: InputBuffer, map_topic: str) -> None:
