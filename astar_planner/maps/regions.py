@@ -31,7 +31,7 @@ class Runs(NamedTuple):
 class Regions:
     """The connected regions inside a box, labelled a slice at a time.
 
-    After a change only the changed rows are read again, so labelling ends on a changing map too.
+    After a change it begins again, but reads only the changed rows from the map.
     """
 
     def __init__(self, weights: WeightGrid, box: Box) -> None:
@@ -40,6 +40,8 @@ class Regions:
         self._is_current = np.zeros(box.bottom - box.top, bool)
         """For each row, whether `_earlier` has its runs as they are now."""
         self._changed: NDArray[np.bool_] | None = None
+        self.restarts = 0
+        """How often it has begun again since it was last complete."""
 
     @property
     def complete(self) -> bool:
@@ -68,10 +70,11 @@ class Regions:
             more[: len(runs)] = runs
             self._runs = self._runs._replace(runs=more)
         elif self._row == box.bottom:
-            self._earlier, self._is_current[:] = self._runs, False
+            self._earlier, self._is_current[:], self.restarts = self._runs, False, 0
 
     def _begin_again(self, changed: NDArray[np.bool_]) -> None:
         box = self._runs.box
+        self.restarts += 1
         is_current = ~changed
         is_current[self._row - box.top :] = False
         if is_current.sum() >= self._is_current.sum():

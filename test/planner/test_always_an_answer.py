@@ -105,6 +105,41 @@ def test_a_blocked_goal_on_a_thin_wall_with_a_far_patch_before_each_call():
     assert calls_until_a_path(planner, query, most=2)
 
 
+def test_a_blocked_goal_on_a_thin_wall_while_every_row_keeps_changing():
+    data = np.zeros((3000, 3000), np.int8)
+    data[100:2000, 2000] = 100
+    planner = planner_on(Grid(data), goal_tolerance=0.3)
+
+    def query(call):
+        planner.patch_map(0, 50, np.full((3000, 1), 100 * (call % 2)))
+        return (99.0, 50.0), (100.02, 50.0)
+
+    assert calls_until_a_path(planner, query, most=20) > 1
+
+
+def test_an_obstacle_on_the_place_that_the_robot_has_left(maze):
+    grid, start, goal = maze
+    start = (start[0] + 170, start[1] + 150)
+    quiet = calls_until_a_path(planner_on(grid, heuristic="octile"), lambda _: (start, goal))
+    planner = planner_on(grid, heuristic="octile")
+    assert planner.plan(start, goal).status is Status.TIMEOUT
+    planner.patch_map(*(int(at) for at in grid.to_cells(*start)), [[100]])
+    calls_until_a_path(planner, lambda _: ((start[0] + 0.5, start[1]), goal), most=quiet + 2)
+
+
+def test_a_goal_on_which_a_wide_obstacle_blinks(maze):
+    grid, start, goal = maze
+    quiet = calls_until_a_path(planner_on(grid), lambda _: (start, goal))
+    planner = planner_on(grid, goal_tolerance=1.0)
+    row, col = (int(at) for at in grid.to_cells(*goal))
+
+    def query(call):
+        planner.patch_map(row - 8, col - 8, np.full((17, 17), 100 * (call % 2)))
+        return start, goal
+
+    calls_until_a_path(planner, query, most=3 * quiet)
+
+
 def test_no_path_is_an_answer_too():
     data = np.zeros((3000, 3000), np.int8)
     data[:, 1500] = 100

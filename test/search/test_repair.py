@@ -84,6 +84,21 @@ def test_each_repair_equals_a_fresh_search(name):
     assert name == "jps" or repairs > WORLDS * CHANGES_PER_WORLD / 4
 
 
+@pytest.mark.heavy
+def test_a_search_that_presses_on_does_not_enter_ground_that_became_blocked():
+    data = np.zeros((900, 900), np.int8)
+    data[120:780, 450] = 100
+    planner = Planner(Settings(**PLAIN | {"allow_unknown": False}))
+    planner.set_map(Grid(data, 1.0))
+    polls, start, goal = iter([False, False, True]), (440.5, 20.5), (480.5, 450.5)
+    assert planner.plan((5.5, 450.5), goal, stop=lambda: next(polls)).status is Status.CANCELLED
+    planner.patch_map(455, 0, np.full((445, 900), -1))
+    planner.patch_map(447, 2, np.pad(np.zeros((5, 5), int), 1, constant_values=100))
+    plan = planner.plan(start, goal)
+    assert_right_answer(Oracle(planner.grid, planner.settings), plan, start, goal)
+    assert plan.expansions < data.size * 0.6
+
+
 @pytest.fixture
 def hall():
     data = np.zeros((120, 160), np.int8)

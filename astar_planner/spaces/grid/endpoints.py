@@ -76,7 +76,7 @@ def reachable_goal(
         nearby = Regions(weights, around(goal.cell, ceil(within), weights)).finished()
         cell = nearby.nearest(goal.point, within)
         if len(nearby.largest(2)) > 1:  # Either side of a wall, say; the robot may reach only one.
-            regions = precomputed.find_regions(deadline)
+            regions = precomputed.insist_on_regions(deadline)
         elif weights.weight(goal.cell) < BLOCKED:
             return goal
     if regions is not None:

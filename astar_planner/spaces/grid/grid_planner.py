@@ -71,13 +71,13 @@ class GridPlanner:
         costmap = self._costmap
         # A goal that was shut in most likely still is, and trying it would throw away the tree.
         tried = asked.cell != self._shut_in and costmap.weights.weight(asked.cell) < BLOCKED
-        if tried and (found := self.search.run(start, asked.cell, deadline)):
+        if tried and (found := self.search.run(start, asked.cell, asked.cell, deadline)):
             return asked, *found
         self._shut_in = asked.cell
         goal = reachable_goal(asked, start, tolerance, costmap, self._precomputed, deadline)
         if goal is None or (tried and goal is asked):
             return None
-        found = self.search.run(start, goal.cell, deadline)
+        found = self.search.run(start, goal.cell, asked.cell, deadline)
         if found and goal is asked:
             self._shut_in = None
         return found and (goal, *found)

@@ -42,7 +42,7 @@ class GridSearch:
         self._coarse = self._choice.coarse
         self._repair, self._reachability = Repair(self._weights), ReachabilityCheck(precomputed)
         self._anytime = Anytime(self._choice.quality)
-        self._start = self._goal = (0, 0)
+        self._start = self._goal = self._asked = (0, 0)
         """Those of the newest call."""
         self._root: Cell | None = None
         self._target = (0, 0)
@@ -70,14 +70,18 @@ class GridSearch:
         if self._root is not None and len(self._changes) <= _MOST_BOXES:
             self._changes += boxes
 
-    def run(self, start: Cell, goal: Cell, deadline: Deadline) -> tuple[GridPath, float] | None:
+    def run(
+        self, start: Cell, goal: Cell, asked: Cell, deadline: Deadline
+    ) -> tuple[GridPath, float] | None:
         """Return the best path found in time and its bound, or None if there is no path.
 
+        `asked` is the caller's own goal, for which `goal` may be the nearest free cell.
         Raise `NoPlan` if the time is up before that is known.
         """
         if self._reachability.known_between(start, goal):
             return None
-        presses_on = self._presses_on and dist(goal, self._goal) <= self._creep
+        presses_on = self._presses_on and dist(asked, self._asked) <= self._creep
+        self._asked = asked
         self._start, self._goal, self.reused = start, goal, presses_on or goal == self._root
         self._presses_on = self._is_walled_off = self.finished = False
         early = None
@@ -128,6 +132,8 @@ class GridSearch:
     def _press_on(self, deadline: Deadline) -> GridPath | None:
         """Finish on what the search began with. Return its path if the robot can still use it."""
         self._finish_repair(deadline)
+        if self._weights.weight(self._target) >= BLOCKED:  # It would flood the map in vain.
+            self._aim()
         self._search(deadline, first_path=True)
         for first in (self._start, self._target):
             if self._weights.weight(first) < BLOCKED and (

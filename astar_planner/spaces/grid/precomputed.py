@@ -16,6 +16,8 @@ from astar_planner.spaces.grid.landmarks import LandmarkKeeper
 from astar_planner.spaces.grid.moves import costliest_step
 from astar_planner.spaces.grid.step_space import StepSpace
 
+_MOST_RESTARTS = 8
+
 
 class Precomputed:
     """Shared by all searches on one costmap. Nothing out of date is ever handed out."""
@@ -83,6 +85,12 @@ class Precomputed:
             deadline.next_slice()
             self._regions.advance()
         return self._regions
+
+    def insist_on_regions(self, deadline: Deadline) -> Regions:
+        """Like `find_regions`, but overrun the deadline if changes keep undoing the work."""
+        if self._regions.restarts >= _MOST_RESTARTS:
+            return self._regions.finished()
+        return self.find_regions(deadline)
 
     def prepare(self, settings: Settings, deadline: Deadline) -> None:
         """Find the regions, and the landmarks that the settings can use. May raise `NoPlan`."""

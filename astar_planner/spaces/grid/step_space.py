@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from astar_planner.core.jit import inlined, method, unsigned
 from astar_planner.core.prefetch import prefetch
-from astar_planner.maps.weight_grid import WeightGrid, cell_of, weight_of
+from astar_planner.maps.weight_grid import BLOCKED, WeightGrid, cell_of, weight_of
 from astar_planner.search.priority import Priority
 from astar_planner.search.tree import Tree, cost_of, improves, last_move, open_state
 from astar_planner.spaces.grid.heuristics import Heuristic
@@ -76,7 +76,9 @@ class StepSpace(NamedTuple):
         self, tree: Tree, priority: Priority, state: int, may_prune: bool
     ) -> tuple[int, int]:
         here = expanded_at(tree, self.weights, state)
-        if may_prune and self.prunes and is_level_round(self.weights, state, here.weight):
+        # A cell can be open and blocked, if the map changed and the repair is still to come.
+        may_prune = may_prune and self.prunes and here.weight < BLOCKED
+        if may_prune and is_level_round(self.weights, state, here.weight):
             move, closed = last_move(tree, state), 0
             if move & 1 == 0 and not priority.stamp:  # A run would ignore the stamps.
                 step = step_cost(0, here.weight, here.weight)
