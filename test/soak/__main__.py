@@ -10,6 +10,7 @@ from statistics import median
 
 from ros_harness import Rig
 
+from astar_planner import Planner, Settings
 from soak.checker import Checker
 from soak.random_inputs import TICK, RandomInputs
 
@@ -18,6 +19,7 @@ MOST_GROWTH = 0.05
 
 def soak(seconds, checker, seed):
     """Return how often each event took place, and the node's (time, resident MB) at each tick."""
+    Planner(Settings(algorithm="jps"))  # Compile now, if need be, and not while a goal waits.
     with Rig() as rig:
         node = rig.start_process("-p", "use_sim_time:=true")
         rig.wait_for_state("WAITING_FOR_MAP", "Waiting for a map")
