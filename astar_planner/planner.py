@@ -10,12 +10,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from astar_planner.core.deadline import Deadline, Stop
 from astar_planner.core.kernel_cache import load_once
-from astar_planner.core.plan import NoPlan, Plan, Status
+from astar_planner.core.plan import NoPlan, Plan
 from astar_planner.core.settings import CostSettings, Settings
 from astar_planner.maps import nav2_scale
 from astar_planner.maps.costmap import Costmap
 from astar_planner.maps.grid import (
     OCCUPIED,
+    UNKNOWN,
     Grid,
     checked_pose,
     checked_poses,
@@ -23,16 +24,15 @@ from astar_planner.maps.grid import (
 )
 from astar_planner.maps.keepout_layer import KeepoutLayer
 from astar_planner.maps.layers import Layer
-from astar_planner.maps.line_cost import polyline_cost
 from astar_planner.maps.weight_grid import Box
-from astar_planner.spaces.grid.disc_robot import DiscRobot
-from astar_planner.spaces.grid.grid_planner import GridPlanner
-from astar_planner.spaces.grid.precomputed import Precomputed
+from astar_planner.spaces.model_choice import motion_model_for
+from astar_planner.spaces.motion_model import MotionModel, PathPlanner
 from astar_planner.spaces.robot_model import RobotModel
 
 Kind = TypeVar("Kind")
 
 _ACTIVE, _ASIDE = "active", "aside"
+_NO_MAP = "the planner has no map yet: call set_map first"
 # Of the deadline, where the settings insist on landmarks. Until they are ready, it is octile.
 _SHARE_FOR_LANDMARKS = 0.125
 
@@ -47,7 +47,7 @@ class Planner:
         self._settings = _checked(Settings() if settings is None else settings, Settings)
         self._costmap: Costmap | None = None
         self._layers: dict[str, Layer] = {}
-        self._planners: dict[str, GridPlanner] = {}
+        self._planners: dict[str, PathPlanner] = {}
         """One for `plan` and one for `plan_aside`, each made when it is first needed."""
         self.unfinished = False
         """Whether the last `plan` was cut short, so that calling it again would improve on it."""
@@ -74,7 +74,7 @@ class Planner:
     @property
     def robot_model(self) -> RobotModel:
         """The robot on today's map. It checks paths, and leads the robot back onto them."""
-        return DiscRobot(self._map, self._settings)
+        return self._model.robot(self._settings)
 
     def configure(self, settings: Settings) -> None:
         """Change the settings. Whatever they do not touch is kept."""
@@ -86,6 +86,7 @@ class Planner:
         if self._costmap is not None and changes(*(cost.name for cost in fields(CostSettings))):
             self._use(Costmap(self._costmap.grid, settings, self._layers), settings)
         elif self._costmap is not None and changes("connectivity", "algorithm"):
+            self._costmap.listeners.clear()  # They belong to the model that is replaced.
             self._use(self._costmap, settings)
         for planner in self._planners.values():
             planner.configure(settings)
@@ -121,8 +122,8 @@ class Planner:
             return True
         deadline = Deadline(0.0, stop)
         try:
-            self._precomputed.prepare(self._settings, deadline)
-            self._planner(_ACTIVE).search.tree.claim_memory(deadline)
+            self._model.prepare(self._settings, deadline)
+            self._planner(_ACTIVE).claim_memory(deadline)
         except NoPlan:
             return False
         return True
@@ -163,10 +164,7 @@ class Planner:
 
     def path_cost(self, poses: ArrayLike) -> float:
         """Return what driving along `poses` costs on today's map, in metres."""
-        costmap, points = self._map, self._points(poses)
-        return (
-            polyline_cost(costmap.weights, points, costmap.heaviest_known) * costmap.grid.resolution
-        )
+        return self.robot_model.path_cost(checked_poses(poses))
 
     def cell_costs(self, poses: ArrayLike) -> NDArray[np.uint8]:
         """Return Nav2's cost under each pose: 0..252, 253 too near, 254 obstacle, 255 unknown."""
@@ -178,8 +176,7 @@ class Planner:
 
     def explored_grid(self) -> Grid:
         """Return a grid that is 100 where the tree of `plan` has reached, and 0 elsewhere."""
-        grid, weights = self._map.grid, self._map.weights
-        reached = weights.unpadded(self._planner(_ACTIVE).search.tree.reached())
+        grid, reached = self._map.grid, self._planner(_ACTIVE).explored()
         return Grid(reached.view(np.int8) * np.int8(OCCUPIED), grid.resolution, grid.origin)
 
     def _plan(
@@ -203,8 +200,7 @@ class Planner:
         try:
             plan = planner.find_path(start, goal, tolerance, deadline)
         except NoPlan as failure:
-            plan = Plan(failure.status, str(failure))
-            plan.unfinished = plan.status in (Status.TIMEOUT, Status.CANCELLED)
+            plan = Plan(failure.status, str(failure), unfinished=failure.unfinished)
         plan.expansions, plan.repaired = search.expansions - expansions, search.reused
         plan.seconds = deadline.elapsed()
         return plan
@@ -212,16 +208,22 @@ class Planner:
     @property
     def _map(self) -> Costmap:
         if self._costmap is None:
-            raise ValueError("the planner has no map yet: call set_map first")
+            raise ValueError(_NO_MAP)
         return self._costmap
 
-    def _planner(self, which: str) -> GridPlanner:
+    @property
+    def _model(self) -> MotionModel:
+        if self._costmap is None:
+            raise ValueError(_NO_MAP)
+        return self._motion_model
+
+    def _planner(self, which: str) -> PathPlanner:
         if which not in self._planners:
-            self._planners[which] = GridPlanner(self._map, self._precomputed, self._settings)
+            self._planners[which] = self._model.new_planner(self._settings)
         return self._planners[which]
 
     def _use(self, costmap: Costmap, settings: Settings) -> None:
-        self._precomputed = Precomputed(costmap, settings)
+        self._motion_model = motion_model_for(costmap, settings)
         self._costmap, self._planners = costmap, {}
 
     def _set_layer(self, name: str, layer: Layer | None) -> bool:
@@ -234,7 +236,7 @@ class Planner:
 
     def _note(self, boxes: list[Box]) -> bool:
         if boxes:
-            tile_boxes = self._precomputed.note(boxes)
+            tile_boxes = self._model.precomputed.note(boxes)
             for planner in self._planners.values():
                 planner.search.note(boxes, tile_boxes)
         return bool(boxes)
@@ -254,6 +256,8 @@ def _load_kernels(settings: Settings) -> None:
     load_once(_warm_up)
     if settings.algorithm == "jps":
         load_once(_warm_up_jps)
+    if settings.has_headings:
+        load_once(_warm_up_headings)
 
 
 def _warm_up() -> None:
@@ -276,3 +280,12 @@ def _warm_up_jps() -> None:
     planner = Planner(Settings(algorithm="jps", deadline=0.0))
     planner.set_map(Grid(np.zeros((2, 2), np.int8), 1.0))
     planner.plan((0.5, 0.5), (1.5, 1.5))
+
+
+def _warm_up_headings() -> None:
+    data = np.zeros((30, 40), np.int8)
+    data[10:, 20], data[20, 4], data[:2] = OCCUPIED, OCCUPIED, UNKNOWN
+    planner = Planner(Settings(motion_model="lattice", robot_radius=1.0, deadline=0.0))
+    planner.set_map(Grid(data, 1.0))
+    planner.path_cost(planner.plan((5.5, 20.5, 0.0), (30.5, 20.5)).poses)
+    planner.plan((30.5, 20.5, 0.0), (30.5, 1.5))

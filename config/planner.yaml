@@ -8,13 +8,23 @@
     deadline: 0.1                 # Seconds of wall time for one planning call; 0 is no limit.
     incremental: true             # Repair with D* Lite instead of searching again.
     connectivity: 8               # Neighbours of a cell. (4, 8)
+    lattice_weight: 1.2           # With headings, the search's weight is the larger of this and weight.
+
+    # The robot
+    robot_radius: 0.22            # The robot's radius in metres.
+    footprint: ""                 # The robot's outline as [[x, y], ...] in metres. It replaces robot_radius.
+    footprint_padding: 0.01       # Metres that are added all round the footprint.
+    minimum_turning_radius: 0.0   # The radius of the tightest turn in metres; 0 turns on the spot.
+    allow_reversing: false        # With headings, whether the robot may drive backward.
+    reverse_penalty: 2.0          # The factor on a distance that is driven backward.
+    turn_cost: 0.2                # With headings, the metres that one radian of turning is worth.
+    motion_model: auto            # lattice plans with headings; auto does so if there is a footprint or a turning radius. (auto, grid, lattice)
 
     # Costs
     map_type: auto                # occupancy is inflated here; costmap is Nav2's, already inflated; auto goes by the topic. (auto, occupancy, costmap)
     occupied_threshold: 51        # In raw maps and keepout masks, this value and above is an obstacle.
     allow_unknown: true           # Whether unknown cells can be crossed.
     unknown_cost: 252.0           # The cost of an unknown cell; 252 makes unknown space a last resort.
-    robot_radius: 0.22            # The robot's radius in metres.
     inflation_radius: -1.0        # Metres from an obstacle out to which cells cost more; -1 suits it to the robot's size.
     cost_scaling_factor: 3.0      # How fast that cost decays, per metre.
     cost_travel_multiplier: 2.0   # How much cell cost matters against distance.

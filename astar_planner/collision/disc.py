@@ -57,7 +57,7 @@ class Ends(NamedTuple):
 
 def rules_for(costmap: Costmap, settings: Settings, margin: float = MICROMETRE / 100) -> Rules:
     resolution = costmap.grid.resolution
-    radius = 0.0 if settings.map_type == "costmap" else settings.robot_radius / resolution
+    radius = 0.0 if settings.map_type == "costmap" else settings.disc_radius / resolution
     return Rules(costmap.weights, radius, margin / resolution, 4 * MICROMETRE / resolution, BLOCKED)
 
 

@@ -63,9 +63,9 @@ class EscapeRules(NamedTuple):
 
 def escape_rules(costmap: Costmap, settings: Settings, start: Point) -> EscapeRules:
     resolution, cell = costmap.grid.resolution, (floor(start[0]), floor(start[1]))
-    radius, is_costmap = settings.robot_radius / resolution, settings.map_type == "costmap"
+    radius, is_costmap = settings.disc_radius / resolution, settings.map_type == "costmap"
     deepest = (DEEPEST_IN_KEEPOUT + MICROMETRE) / resolution
-    leaves_keepout = _is_near_keepouts_edge(costmap, start, cell, deepest)
+    leaves_keepout = is_near_keepouts_edge(costmap, start, cell, deepest)
     longest = 2 * radius + 1 + leaves_keepout * GRID_DETOUR * deepest
     # In a costmap the robot's size is Nav2's to know, and may be more than robot_radius.
     horizon = 4 * radius + 2 if is_costmap else radius + 1
@@ -87,7 +87,7 @@ def escape_rules(costmap: Costmap, settings: Settings, start: Point) -> EscapeRu
     return EscapeRules(weights, (box.top, box.left), longest, horizon, leaves_keepout)
 
 
-def _is_near_keepouts_edge(costmap: Costmap, start: Point, cell: Cell, deepest: float) -> bool:
+def is_near_keepouts_edge(costmap: Costmap, start: Point, cell: Cell, deepest: float) -> bool:
     values = costmap.layers.values
     if values[cell] != KEEPOUT:
         return False

@@ -4,6 +4,9 @@ MAX_CELLS = 150_000_000
 MAX_RADIUS_CELLS = 1_000
 MAX_POSES = 5_000_000
 MAX_WAYPOINTS = 1_000
+MAX_FOOTPRINT_CORNERS, MAX_FOOTPRINT_METRES = 128, 1000.0
+# In each of the two trees of a search with headings. Together they then take 160 MB.
+MAX_SEARCH_POSES = 1_000_000
 # Metres. Far beyond any map frame, yet a 64-bit float still resolves a micrometre.
 MAX_COORDINATE = 1e9
 MIN_RESOLUTION, MAX_RESOLUTION = 1e-4, 1e4

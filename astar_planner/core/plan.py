@@ -31,9 +31,10 @@ class Plan:
     poses: NDArray[np.float64] = field(default_factory=lambda: np.empty((0, 3)))
     """N x 3: x, y, yaw."""
     cells: NDArray[np.int64] = field(default_factory=lambda: np.empty((0, 2), np.int64))
-    """M x 2: row and column of every cell of the grid path, before smoothing."""
+    """M x 2: row and column of every cell of the grid path, before smoothing. With headings, those
+    of the cells under the poses."""
     cost: float = inf
-    """The grid path's cost, in metres."""
+    """The grid path's cost in metres. With headings, that of `poses`."""
     length: float = 0.0
     """The length of `poses`, in metres."""
     bound: float = inf
@@ -51,6 +52,7 @@ class Plan:
 class NoPlan(Exception):
     """Ends a planning call early. The planner turns it into a `Plan`; callers never see it."""
 
-    def __init__(self, status: Status, message: str) -> None:
+    def __init__(self, status: Status, message: str, *, is_final: bool = False) -> None:
         super().__init__(message)
         self.status = status
+        self.unfinished = status in (Status.TIMEOUT, Status.CANCELLED) and not is_final

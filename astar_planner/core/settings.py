@@ -5,9 +5,11 @@ The ROS parameters and the command line's `--set` are derived from this dataclas
 
 from collections.abc import Mapping
 from dataclasses import Field, dataclass, field, fields, replace
+from math import pi, sqrt
 from numbers import Real
 from typing import Any
 
+from astar_planner.core.footprint import footprint_text, radii_of
 from astar_planner.core.spelling import suggestion
 
 AUTOMATIC = -1.0
@@ -50,10 +52,71 @@ class SearchSettings:
     )
     incremental: bool = _setting(True, "Repair with D* Lite instead of searching again.")
     connectivity: int = _setting(8, "Neighbours of a cell.", choices=(4, 8))
+    lattice_weight: float = _setting(
+        1.2,
+        "With headings, the search's weight is the larger of this and weight.",
+        range=(1.0, 1000.0),
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
-class CostSettings:
+class RobotSettings:
+    """The robot's shape, and how it moves."""
+
+    robot_radius: float = _setting(0.22, "The robot's radius in metres.", range=(0.0, 1000.0))
+    footprint: str = _setting(
+        "", "The robot's outline as [[x, y], ...] in metres. It replaces robot_radius."
+    )
+    footprint_padding: float = _setting(
+        0.01, "Metres that are added all round the footprint.", range=(0.0, 1000.0)
+    )
+    minimum_turning_radius: float = _setting(
+        0.0, "The radius of the tightest turn in metres; 0 turns on the spot.", range=(0.0, 1000.0)
+    )
+    allow_reversing: bool = _setting(False, "With headings, whether the robot may drive backward.")
+    reverse_penalty: float = _setting(
+        2.0, "The factor on a distance that is driven backward.", range=(1.0, 1000.0)
+    )
+    turn_cost: float = _setting(
+        0.2, "With headings, the metres that one radian of turning is worth.", range=(0.0, 1000.0)
+    )
+    motion_model: str = _setting(
+        "auto",
+        "lattice plans with headings; auto does so if there is a footprint or a turning radius.",
+        choices=("auto", "grid", "lattice"),
+    )
+
+    @property
+    def has_headings(self) -> bool:
+        """Whether the search is over position and heading, and not over cells."""
+        if self.motion_model == "auto":
+            return bool(self.footprint or self.minimum_turning_radius)
+        return self.motion_model == "lattice"
+
+    @property
+    def circumscribed_radius(self) -> float:
+        """Of the smallest disc round the robot's frame that holds all of the padded body."""
+        if not self.footprint:
+            return self.robot_radius
+        return radii_of(self.footprint)[1] + self.footprint_padding
+
+    @property
+    def disc_radius(self) -> float:
+        """The map is inflated for this disc: inside the body with headings, else round it."""
+        if self.footprint and self.has_headings:
+            return max(radii_of(self.footprint)[0] + self.footprint_padding, 0.0)
+        return self.circumscribed_radius
+
+    def blocked_radius(self, resolution: float) -> float:
+        """A cell is blocked if its centre is within this many metres of an obstacle.
+
+        With headings the robot may be anywhere in a cell, so all of the cell must be too near.
+        """
+        return max(self.disc_radius - self.has_headings * resolution * sqrt(0.5), 0.0)
+
+
+@dataclass(frozen=True, kw_only=True)
+class CostSettings(RobotSettings):
     """What a cell costs. A change of any of these makes the planner inflate the map again."""
 
     map_type: str = _setting(
@@ -70,7 +133,6 @@ class CostSettings:
         "The cost of an unknown cell; 252 makes unknown space a last resort.",
         range=(0.0, 252.0),
     )
-    robot_radius: float = _setting(0.22, "The robot's radius in metres.", range=(0.0, 1000.0))
     inflation_radius: float = _setting(
         AUTOMATIC,
         "Metres from an obstacle out to which cells cost more; -1 suits it to the robot's size.",
@@ -88,7 +150,7 @@ class CostSettings:
         """`inflation_radius` in metres, also where it is left to the planner."""
         if self.inflation_radius != AUTOMATIC:
             return self.inflation_radius
-        return max(_LEAST_INFLATION_RADIUS, self.robot_radius + _INFLATION_BEYOND_ROBOT)
+        return max(_LEAST_INFLATION_RADIUS, self.disc_radius + _INFLATION_BEYOND_ROBOT)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -162,6 +224,10 @@ class Settings(NodeSettings, PathSettings, CostSettings, SearchSettings):
                 raise ValueError(f"{name!r} is not a setting{suggestion(name, _FIELDS)}")
         return replace(self, **changes)
 
+    def node_goal(self, goal: tuple[float, ...]) -> tuple[float, ...]:
+        """A goal in a message always has a yaw. Drop it if any heading is near enough."""
+        return goal[:2] if self.has_headings and self.yaw_goal_tolerance >= pi else goal
+
     def overridden(self, name: str, value: float | None) -> float:
         """Return one call's own value for a setting, checked, or the setting if it gives none."""
         own: float = getattr(self, name) if value is None else _checked(_FIELDS[name], value)
@@ -175,6 +241,8 @@ def _checked(setting: Field[Any], value: Any) -> Any:
     """Return `value` as the setting's own type: 2 becomes 2.0, and 8.0 becomes 8."""
     name, allowed = setting.name, setting.metadata
     kind: Any = type(setting.default)
+    if name == "footprint":
+        return footprint_text(value)
     if getattr(value, "shape", None) == ():  # One of NumPy's scalars.
         value = value.item()
     if kind in (bool, str):

@@ -42,12 +42,12 @@ class CostModel(NamedTuple):
 
 
 def cost_model(settings: CostSettings, resolution: float) -> CostModel:
-    radius = max(settings.robot_radius, settings.effective_inflation_radius)
+    radius = max(settings.disc_radius, settings.effective_inflation_radius)
+    name = "inflation_radius"
+    if settings.circumscribed_radius > MAX_RADIUS_CELLS * resolution + MICROMETRE:
+        name = "the footprint's radius of" if settings.footprint else "robot_radius"
+        radius = settings.circumscribed_radius
     if radius > MAX_RADIUS_CELLS * resolution + MICROMETRE:
-        too_wide = settings.robot_radius > MAX_RADIUS_CELLS * resolution
-        name, radius = (
-            ("robot_radius", settings.robot_radius) if too_wide else ("inflation_radius", radius)
-        )
         raise ValueError(
             f"{name} {radius:g} m is {radius / resolution:,.0f} cells of {resolution:g} m; "
             f"the limit is {MAX_RADIUS_CELLS:,} cells"
@@ -109,7 +109,7 @@ def _by_value(settings: CostSettings) -> NDArray[np.uint16]:
 
 def _by_distance(settings: CostSettings, resolution: float, cells: float) -> NDArray[np.uint16]:
     distance = np.sqrt(np.arange(floor((2 * cells) ** 2) + 2)) / 2 * resolution
-    beyond_robot = np.maximum(distance - settings.robot_radius, 0.0)
+    beyond_robot = np.maximum(distance - settings.blocked_radius(resolution), 0.0)
     costs = MAX_COST * np.exp(-settings.cost_scaling_factor * beyond_robot)
     table = _stored(weight_for(costs, settings))
     table[beyond_robot <= MICROMETRE] = TOO_NEAR

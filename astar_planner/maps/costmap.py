@@ -1,5 +1,7 @@
 """A layered map together with its weights, kept up to date one change at a time."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -25,6 +27,8 @@ class Costmap:
         forbids_edge = self.model.inflates_unknown and not settings.allow_unknown
         border = UNKNOWN_PATCH if forbids_edge else BLOCKED
         self.weights = WeightGrid(np.full((rows + 2) * (cols + 2), border, np.uint16), rows, cols)
+        self.listeners: list[Callable[[Box], None]] = []
+        """Each is called with every box in which values or weights may have changed."""
         self._inflation = Inflation(self.model, self.weights)
         self._inflation.update(self.layers.values, whole(self.weights))
 
@@ -43,8 +47,9 @@ class Costmap:
     def _inflate_round(self, boxes: list[Box]) -> list[Box]:
         # One changed cell can make its neighbours part of an unknown patch.
         reach = self.model.reach + self.model.inflates_unknown
-        return [
-            change
-            for box in reach_of(boxes, reach, self.weights)
-            for change in self._inflation.update(self.layers.values, box)
-        ]
+        changes = []
+        for box in reach_of(boxes, reach, self.weights):
+            changes += self._inflation.update(self.layers.values, box)
+            for listener in self.listeners:
+                listener(box)
+        return changes

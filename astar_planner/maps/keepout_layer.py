@@ -42,7 +42,7 @@ def _resampled(mask: Grid, grid: Grid, settings: Settings) -> NDArray[np.int8]:
     slack = min(10 * MICROMETRE, mask.resolution / 10) / grid.resolution
     result = np.zeros(grid.data.shape, np.int8)
     lattice = tuple(corner), tuple(down), tuple(across)
-    overhang = ceil(settings.robot_radius / grid.resolution)
+    overhang = ceil(settings.circumscribed_radius / grid.resolution)
     _spread(mask.data, lattice, slack, settings.occupied_threshold, overhang, result)
     return result
 

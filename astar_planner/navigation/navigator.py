@@ -48,7 +48,7 @@ class Navigator:
         So a robot that follows a moving goal does not stop at each step of it.
         """
         self.goal, tolerance = goal, self.planner.settings.goal_tolerance
-        if self.route is not None and dist(self.route.end, goal[:2]) <= tolerance:
+        if self.route is not None and dist(self.route.end[:2], goal[:2]) <= tolerance:
             self._leads_to_old_goal = self.wants_search = True
         else:
             self.withdraw(SEARCHING)
@@ -98,7 +98,7 @@ class Navigator:
         assert self.goal is not None
         self._searched_from = self._cell_of(robot)
         try:
-            plan = self.planner.plan(robot, self.goal, stop=stop)
+            plan = self.planner.plan(robot, self.planner.settings.node_goal(self.goal), stop=stop)
         except LimitExceeded as error:
             self.withdraw(Report(NodeState.BAD_REQUEST, str(error)))
             self.wants_search = False
@@ -118,7 +118,7 @@ class Navigator:
 
     def _choose(self, plan: Plan, goal: Pose) -> None:
         if self.route is None or self._should_replace(self.route, plan, goal):
-            self._set_route(Route(plan.poses))
+            self._set_route(Route(plan.poses, self.planner.settings.has_headings))
             self._takes_next_result = plan.unfinished
             self.report = Report.of(plan)
         else:
@@ -128,7 +128,7 @@ class Navigator:
     def _should_replace(self, route: Route, plan: Plan, goal: Pose) -> bool:
         if self._leads_to_old_goal or (self._takes_next_result and not plan.unfinished):
             return True
-        kept_miss, new_miss = dist(route.end, goal[:2]), dist(plan.poses[-1, :2], goal[:2])
+        kept_miss, new_miss = dist(route.end[:2], goal[:2]), dist(plan.poses[-1, :2], goal[:2])
         if new_miss < SAME_PLACE < kept_miss or new_miss < kept_miss - self._grid.resolution:
             return True  # The goal was blocked and moved, and a nearer place is free now.
         return is_clearly_cheaper(self.planner, plan.poses, self.path, route.offset)
@@ -140,16 +140,16 @@ class Navigator:
     def _way_ahead(self, route: Route, robot: Pose) -> Poses:
         route.follow(robot)
         if route.offset <= max(_STRAY_METRES, _STRAY_CELLS * self._grid.resolution):
-            return self.planner.robot_model.rejoin(route.poses, route.progress, robot)
+            return self.planner.robot_model.rejoin(*route.from_this_leg, robot)
         return NO_POSES
 
     def _has_arrived(self, robot: Pose, goal: Pose) -> bool:
         settings = self.planner.settings
-        place = goal[:2] if self.route is None or self._leads_to_old_goal else self.route.end
+        end = goal if self.route is None or self._leads_to_old_goal else self.route.end
         return (
             not settings.follow_path
-            and dist(robot[:2], place) <= settings.xy_goal_tolerance
-            and abs(remainder(robot[2] - goal[2], tau)) <= settings.yaw_goal_tolerance
+            and dist(robot[:2], end[:2]) <= settings.xy_goal_tolerance
+            and abs(remainder(robot[2] - end[2], tau)) <= settings.yaw_goal_tolerance
         )
 
     def _cell_of(self, robot: Pose) -> tuple[int, int]:

@@ -86,7 +86,7 @@ class WaypointQuery:
         search = planner.plan if main_tree and len(self._waypoints) == 1 else planner.plan_aside
         leg = search(
             self._legs[index - 1].poses[-1] if index else self._start,
-            self._waypoints[index].place,
+            planner.settings.node_goal(self._waypoints[index].place),
             stop=stop,
             deadline=self._deadline(missing),
             goal_tolerance=self._goal_tolerance,
@@ -94,13 +94,19 @@ class WaypointQuery:
         self._expansions += leg.expansions
         if leg.status is Status.OK:
             self._keep(planner, index, leg)
-        elif leg.status not in (Status.TIMEOUT, Status.CANCELLED):
+        elif not leg.unfinished:
             raise self._failure_at(index, leg.status, leg.message)
 
     def _keep(self, planner: Planner, index: int, leg: Plan) -> None:
         legs = self._legs
-        if index < len(legs) and dist(legs[index].poses[-1, :2], leg.poses[-1, :2]) > SAME_PLACE:
-            del legs[index:]  # The waypoint was moved, so the later legs begin in the wrong place.
+        parts = 2 + planner.settings.has_headings
+        if (
+            index < len(legs)
+            and dist(*(one.poses[-1, :parts] for one in (legs[index], leg))) > SAME_PLACE
+        ):
+            del legs[
+                index:
+            ]  # It ends in another pose now, so the later legs begin in the wrong one.
         legs[index : index + 1] = [leg]
         if sum(len(each.poses) for each in legs) > MAX_POSES:
             raise LimitExceeded(f"the path has more than the limit of {MAX_POSES:,} poses")
@@ -122,7 +128,9 @@ class WaypointQuery:
         if (bad := planner.first_invalid_pose(poses)) is None:
             return True
         index = first + int(np.searchsorted(np.cumsum([len(leg.poses) - 1 for leg in legs]), bad))
-        if planner.first_invalid_pose(self._legs[index].poses) is None:
+        if planner.settings.has_headings:  # Its legs are valid together if they were when planned.
+            del self._legs[max(index - 1, 0) :]
+        elif planner.first_invalid_pose(self._legs[index].poses) is None:
             self._ease_joint(planner, index, poses[max(bad - 1, 0) : bad + 1, :2].mean(axis=0))
         else:
             del self._legs[index:]  # The map has changed since this leg was planned.

@@ -89,20 +89,23 @@ class Anytime:
             if is_late and tree.cost_to(target) is None:
                 self._hurried, self._pass = True, None
                 self._next_epsilon = USEFUL_EPSILON
-            budget = deadline.next_slice()
-            if self._pass is None:
-                guidance = problem.guidance(budget, self._hurried and self._next_epsilon > 0)
-                if guidance is not None:
-                    self._guidance, self._pass = guidance, self._new_pass(tree, guidance)
-            expansions, cost = (
-                self._advance(self._pass, problem, target, budget) if self._pass else (0, None)
-            )
-            if not problem.keep_searching(expansions, cost is not None):
-                self.finished = self.gave_up = True
-            if first_path and cost is not None:
+            if self.advance(problem, target, deadline.next_slice()) and first_path:
                 return
 
-    def _advance(
+    def advance(self, problem: Problem, target: int, budget: int) -> bool:
+        """Work for one slice. Return whether that ends with a path to the target."""
+        if self._pass is None:
+            guidance = problem.guidance(budget, self._hurried and self._next_epsilon > 0)
+            if guidance is not None:
+                self._guidance, self._pass = guidance, self._new_pass(problem.tree, guidance)
+        expansions, cost = (
+            self._advance_pass(self._pass, problem, target, budget) if self._pass else (0, None)
+        )
+        if not problem.keep_searching(expansions, cost is not None):
+            self.finished = self.gave_up = True
+        return cost is not None
+
+    def _advance_pass(
         self, current: Pass, problem: Problem, target: int, budget: int
     ) -> tuple[int, int | None]:
         """Return the expansions, and the target's cost if it has one."""

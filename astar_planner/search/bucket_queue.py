@@ -29,11 +29,13 @@ class Queue(NamedTuple):
     outside the window. used, free: the end of the pool, and its free list."""
 
 
-def new_queue(states: int) -> Queue:
+def new_queue(states: int, entries: int) -> Queue:
     """Larger maps get a wider window, as each move of it sorts a longer list."""
     counts = record("base", "lowest", "highest", "outside", "used", "free")
     return Queue(
-        np.zeros(states // 8 + 16384, np.uint32), np.empty(states // 16 + 64, _ENTRY), counts
+        np.zeros(states // 8 + 16384, np.uint32),
+        np.empty(max(entries, states // 16) + 64, _ENTRY),
+        counts,
     )
 
 

@@ -51,11 +51,14 @@ class Tree(NamedTuple):
 class SearchTree:
     """Owns a tree's memory, which kernels cannot allocate."""
 
-    def __init__(self, states: int, costliest_step: int) -> None:
+    def __init__(self, states: int, costliest_step: int, open_at_once: int = 0) -> None:
+        """The open list has room for `open_at_once` states before it is first enlarged."""
         unreached = min((states + 1) * costliest_step, _COSTLIEST_PATH)
         progress = record("size", "sorted", "kept", "centre", "least")
         words = np.zeros(states, np.int64)
-        self.arrays = Tree(words, queue.new_queue(states), -unreached, unreached, progress)
+        self.arrays = Tree(
+            words, queue.new_queue(states, open_at_once), -unreached, unreached, progress
+        )
         self._stamps = self._claimed = 0
 
     def plant(self, *roots: int) -> None:

@@ -6,10 +6,13 @@ from astar_planner.core.types import Pose, Poses
 
 
 class RobotModel(Protocol):
-    """A robot on one costmap. Poses are in the map's frame, and always carry their yaws."""
+    """A robot on one costmap. Poses are in the map's frame. Only `rejoin` needs their yaws."""
 
     def first_invalid_pose(self, poses: Poses) -> int | None:
         """Return the first pose that the robot cannot reach safely from the one before it."""
+
+    def path_cost(self, poses: Poses) -> float:
+        """Return the cost of a path in metres. Where it is blocked, it has the highest cost."""
 
     def rejoin(self, route: Poses, progress: float, robot: Pose) -> Poses:
         """Return a valid path from the robot along the rest of `route`, or no poses.

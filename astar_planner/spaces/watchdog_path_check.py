@@ -17,6 +17,7 @@ from astar_planner.maps.grid import Grid
 from astar_planner.maps.keepout_layer import KeepoutLayer
 from astar_planner.maps.layers import Layer
 from astar_planner.spaces.grid.disc_robot import DiscRobot
+from astar_planner.spaces.model_choice import motion_model_for
 
 _CELLS_PER_PIECE = 200
 # The rules are laxer in a path's end cells, so each must lie well inside another piece.
@@ -26,11 +27,12 @@ _OVERLAP_CELLS = 4
 def is_blocked_on(grid: Grid, mask: Grid | None, settings: Settings, poses: Poses) -> bool:
     """Inflate only the map round each piece of the path, and check the piece on that."""
     settings, cell = replace(settings, inflation_radius=0.0), grid.resolution
-    way_out = 3 * settings.robot_radius + 2 * DEEPEST_IN_KEEPOUT * (mask is not None)
+    radius = settings.circumscribed_radius
+    way_out = (3 + settings.has_headings) * radius + 2 * DEEPEST_IN_KEEPOUT * (mask is not None)
     # A path may begin with an escape from a start too near a wall. The first piece must hold all
     # of that escape, and the margin all the cells that decide whether it is allowed.
     length = _CELLS_PER_PIECE * cell + way_out
-    margin = way_out + 3 * settings.robot_radius + 6 * cell
+    margin = way_out + 3 * radius + 6 * cell
     along = distances_along(poses)
     # Converted once, on the whole map: on another origin, a point on a cell's edge could round
     # into the next cell.
@@ -43,8 +45,13 @@ def is_blocked_on(grid: Grid, mask: Grid | None, settings: Settings, poses: Pose
             return True
         mask_part = mask and _part_round(mask.points_of(poses[piece]), mask, margin)[0]
         layers: dict[str, Layer] = {"keepout": KeepoutLayer(mask_part.copy())} if mask_part else {}
-        robot = DiscRobot(Costmap(part, settings, layers), settings)
-        if robot.first_invalid_point(points[piece] - corner) is not None:
+        costmap = Costmap(part, settings, layers)
+        if settings.has_headings:
+            robot = motion_model_for(costmap, settings).robot(settings)
+            invalid = robot.first_invalid_pose(poses[piece])
+        else:
+            invalid = DiscRobot(costmap, settings).first_invalid_point(points[piece] - corner)
+        if invalid is not None:
             return True
     return False
 

@@ -19,6 +19,7 @@ from astar_planner.core.settings import Settings
 from astar_planner.core.types import NO_POSES, Cell, Point, Pose, Poses
 from astar_planner.maps.cost_model import MICROMETRE, is_last_resort
 from astar_planner.maps.costmap import Costmap
+from astar_planner.maps.line_cost import polyline_cost
 from astar_planner.maps.unknown_length import unknown_lengths
 from astar_planner.maps.weight_grid import BLOCKED, LAST_RESORT, centre
 from astar_planner.spaces.grid.endpoints import Endpoint, WayOut
@@ -75,6 +76,11 @@ class DiscRobot:
             start = row + escape.corner[0], col + escape.corner[1]
         index = first_invalid(self._rules, points, start, first)
         return None if index == VALID else index
+
+    def path_cost(self, poses: Poses) -> float:
+        costmap, points = self._costmap, self._costmap.grid.points_of(poses)
+        cells = polyline_cost(costmap.weights, points, costmap.heaviest_known)
+        return cells * costmap.grid.resolution
 
     def rejoin(self, route: Poses, progress: float, robot: Pose) -> Poses:
         ways = ways_to_rejoin(route, progress, robot, self._settings.pose_spacing)

@@ -54,7 +54,7 @@ def way_out(start: Endpoint, goal: Endpoint, costmap: Costmap, settings: Setting
         limit = f", more than {DEEPEST_IN_KEEPOUT:g} m from its edge"
     else:
         limit = ""
-    cause = _why_blocked(start, costmap, settings)
+    cause = why_blocked(start, costmap, settings)
     raise NoPlan(Status.START_OCCUPIED, f"The start {start} is {cause}{limit}.")
 
 
@@ -96,13 +96,11 @@ def no_goal_failure(
     weights, within = costmap.weights, (tolerance + MICROMETRE) / costmap.grid.resolution
     if weights.weight(goal.cell) < BLOCKED:
         is_costmap = settings.map_type == "costmap"
-        robot = (
-            "in the costmap" if is_costmap else f"for a robot_radius of {settings.robot_radius:g} m"
-        )
+        robot = "in the costmap" if is_costmap else f"for {robot_size(settings)}"
         unknown = "" if settings.allow_unknown else " with allow_unknown off"
         return NoPlan(Status.NO_PATH, f"No way leads from {start} to {goal} {robot}{unknown}.")
     problem = (
-        f"The goal {goal} is {_why_blocked(goal, costmap, settings)}, and no place within "
+        f"The goal {goal} is {why_blocked(goal, costmap, settings)}, and no place within "
         f"goal_tolerance {tolerance:g} m"
     )
     nearby = Regions(weights, around(goal.cell, ceil(within), weights)).finished()
@@ -111,13 +109,22 @@ def no_goal_failure(
     return NoPlan(Status.NO_PATH, f"{problem} can be reached.")
 
 
-def _why_blocked(end: Endpoint, costmap: Costmap, settings: Settings) -> str:
+def robot_size(settings: Settings) -> str:
+    if not settings.footprint:
+        return f"a robot_radius of {settings.robot_radius:g} m"
+    if settings.has_headings:
+        return "this footprint"
+    return f"the disc of radius {settings.disc_radius:g} m round the footprint"
+
+
+def why_blocked(end: Endpoint, costmap: Costmap, settings: Settings) -> str:
     weight = costmap.weights.weight(end.cell)
     if weight == OBSTACLE:
         return "in a keepout" if costmap.layers.values[end.cell] == KEEPOUT else "in an obstacle"
     if weight == TOO_NEAR and settings.map_type == "costmap":
         return "too near an obstacle for the costmap's footprint"
-    within = f"within robot_radius {settings.robot_radius:g} m of"
+    name = "the footprint's radius of" if settings.footprint else "robot_radius"
+    within = f"within {name} {settings.disc_radius:g} m of"
     if weight == TOO_NEAR:
         return f"{within} an obstacle"
     where = (

@@ -1,6 +1,9 @@
 """One query on the grid, from its two poses to a `Plan`."""
 
+from math import dist
+
 import numpy as np
+from numpy.typing import NDArray
 
 from astar_planner.core.deadline import Deadline
 from astar_planner.core.plan import Plan, Status
@@ -19,9 +22,9 @@ from astar_planner.spaces.grid.endpoints import (
 from astar_planner.spaces.grid.grid_path import GridPath
 from astar_planner.spaces.grid.grid_search import GridSearch
 from astar_planner.spaces.grid.moves import STRAIGHT
-from astar_planner.spaces.grid.plan_message import describe_path
 from astar_planner.spaces.grid.precomputed import Precomputed
 from astar_planner.spaces.grid.start_escape import length_of
+from astar_planner.spaces.plan_message import describe_moved_goal, describe_path
 
 
 class GridPlanner:
@@ -36,6 +39,12 @@ class GridPlanner:
     def configure(self, settings: Settings) -> None:
         self._settings, self._robot = settings, DiscRobot(self._costmap, settings)
         self.search.configure(settings)
+
+    def claim_memory(self, deadline: Deadline) -> None:
+        self.search.tree.claim_memory(deadline)
+
+    def explored(self) -> NDArray[np.bool_]:
+        return self._costmap.weights.unpadded(self.search.tree.reached())
 
     def find_path(
         self,
@@ -61,7 +70,13 @@ class GridPlanner:
             cost += length_of(way.cells) * costmap.heaviest_known / UNIT
         plan = Plan(Status.OK, "", poses, cells, cost * costmap.grid.resolution, length, bound)
         plan.unfinished, plan.unknown_length = not self.search.finished, unknown_length
-        plan.message = describe_path(plan, way, asked, goal, overhang, costmap)
+        ending = ""
+        if goal is not asked:
+            is_blocked = costmap.weights.weight(asked.cell) >= BLOCKED
+            offset = dist(asked.pose[:2], goal.pose[:2])
+            ending = describe_moved_goal(is_blocked, offset, *goal.pose[:2])
+        out = length_of(way.cells) * costmap.grid.resolution if way.rules else None
+        plan.message = describe_path(plan, overhang, out, ending)
         return plan
 
     def _search_near(

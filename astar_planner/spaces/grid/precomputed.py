@@ -35,7 +35,7 @@ class Precomputed:
         self.tiles: Tiles | None = None
         self._tiles_serve = False
         if settings.algorithm == "astar":
-            radius = settings.robot_radius / costmap.grid.resolution
+            radius = settings.disc_radius / costmap.grid.resolution
             self.tiles = tiles = Tiles(weights, tile_bits_for(radius))
             self._tiles_serve = radius + 1 >= 1 << tiles.bits or tiles.show_the_walls()
             self._corner_landmarks = LandmarkKeeper(

@@ -82,8 +82,9 @@ class CoarseBound:
         if len(self._landmarks) and self._landmarks is not self._precomputed.corner_landmarks:
             self.is_admissible = False
 
-    def set_goal(self, goal: Cell, forget: bool) -> None:
-        before, self._goal, self._pass, self._widenings = self._goal, goal, None, 1
+    def set_goal(self, goal: Cell, forget: bool, margins: int = 1) -> None:
+        """The search will go on past the goal by `margins` times its usual margin."""
+        before, self._goal, self._pass, self._widenings = self._goal, goal, None, margins
         if (
             forget
             or max(abs(goal[0] - before[0]), abs(goal[1] - before[1])) >> self._bits
@@ -142,10 +143,15 @@ class CoarseBound:
             if not current.done:
                 return None
             self._potential = self._new_potential(current.floor)
-        at_target = potential_at_target(self._potential, *start, self._diagonals)
+        heuristic = self.toward(start)
         has_run_dry = current.floor > self._potential.floor
-        limit = INFINITE if has_run_dry else current.floor - (at_target >> self._bits + 1)
-        return CoarseHeuristic(self._potential, at_target, *start, self._minor), limit
+        limit = current.floor - (heuristic.at_target >> self._bits + 1)
+        return heuristic, INFINITE if has_run_dry else limit
+
+    def toward(self, cell: Cell) -> CoarseHeuristic:
+        """Return the heuristic toward any cell, from the last coarse search that was done."""
+        at_target = potential_at_target(self._potential, *cell, self._diagonals)
+        return CoarseHeuristic(self._potential, at_target, *cell, self._minor)
 
     def plain_limit(self, start: Cell) -> int:
         """Return the key up to which to try the plain distance first, or 0 to do without it.

@@ -1,0 +1,30 @@
+"""Where a path with headings changes gear. A leg is driven forward, in reverse or on the spot."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from astar_planner.core.types import SAME_PLACE, Poses
+
+
+def gears_of(poses: Poses) -> NDArray[np.float64]:
+    """Return, for each step, 1 if it goes forward, -1 in reverse, and 0 if it turns on the spot."""
+    dx, dy = np.diff(poses[:, :2], axis=0).T
+    ahead = dx * np.cos(poses[:-1, 2]) + dy * np.sin(poses[:-1, 2])
+    return np.where(np.hypot(dx, dy) <= SAME_PLACE, 0.0, np.where(ahead < 0, -1.0, 1.0))
+
+
+def leg_ends(poses: Poses) -> list[int]:
+    """Return the last pose of each leg, which is also the first of the next."""
+    return [*(np.flatnonzero(np.diff(gears_of(poses))) + 1).tolist(), len(poses) - 1]
+
+
+def with_yaws(path: NDArray[np.float64]) -> Poses:
+    """Give a path of bare positions the yaws of a robot that drives forward along it."""
+    if path.shape[1] == 3:
+        return path
+    steps = np.diff(path, axis=0)
+    moves = np.flatnonzero(np.hypot(*steps.T) > SAME_PLACE)
+    if not len(moves):
+        return np.column_stack((path, np.zeros(len(path))))
+    next_move = moves[np.minimum(np.searchsorted(moves, np.arange(len(path))), len(moves) - 1)]
+    return np.column_stack((path, np.arctan2(steps[next_move, 1], steps[next_move, 0])))

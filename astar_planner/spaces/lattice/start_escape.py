@@ -1,0 +1,69 @@
+"""Lead a body that is too near an obstacle to a pose from which the search can begin."""
+
+from collections.abc import Callable, Iterator
+from math import inf, pi
+
+import numpy as np
+
+from astar_planner.collision.body.escape_rules import EscapeRules, first_illegal
+from astar_planner.collision.body.sweep import VALID, first_free, first_invalid
+from astar_planner.core.polyline import distances_along
+from astar_planner.core.types import Pose, Poses
+from astar_planner.spaces.lattice.shortcuts import rounding_radius
+from astar_planner.spaces.lattice.track import LENGTH, Track, pose_of, track_from
+from astar_planner.spaces.lattice.vehicle import Vehicle
+
+# Along a wall only a very gentle arc gets away, as any other swings the tail into the wall.
+_GENTLEST_RADIUS_IN_STEPS = 400
+_TURNS_ON_THE_SPOT = np.arange(-7, 9) * pi / 8
+_MOST_WAYS = 4
+
+
+def ways_out(
+    building: Vehicle,
+    checking: Vehicle,
+    rules: EscapeRules,
+    start: Pose,
+    sampled: Callable[[Track], Poses],
+) -> list[Track]:
+    """Return the shortest few legal ways, each one arc or one turn and a straight.
+
+    They are already sampled: each row is one pose of the path, and LENGTH is the step from it.
+    """
+    ways = []
+    for motions in _candidates(building, rules.longest):
+        poses = sampled(track_from(start, np.array(motions)))
+        if first_illegal(rules, poses[:2]) != VALID:  # Most fail at once.
+            continue
+        out = first_free(building.body, building.solid, poses)
+        # The validity check has no margin, so for it the way out ends sooner.
+        sooner = first_free(checking.body, checking.solid, poses[: out + 1])
+        if (
+            out < len(poses)
+            and (sooner == 0 or first_illegal(rules, poses[: sooner + 1]) == VALID)
+            and first_invalid(checking.body, checking.solid, poses[sooner : out + 1]) == VALID
+        ):
+            ways.append(_as_track(poses[: out + 1], np.sign(motions[-1][0])))
+    ways.sort(key=lambda way: length_of(way) + abs(pose_of(way, -1)[2] - start[2]) / 100)
+    return ways[: 1 if rules.must_be_shortest else _MOST_WAYS]
+
+
+def length_of(way: Track) -> float:
+    return float(np.abs(way[:, LENGTH]).sum())
+
+
+def _candidates(vehicle: Vehicle, longest: float) -> Iterator[list[tuple[float, float]]]:
+    for length in (longest, -longest) if vehicle.steering.reverse_factor < inf else (longest,):
+        for turn in _TURNS_ON_THE_SPOT if vehicle.steering.radius == 0 else (0.0,):
+            yield [(0.0, turn), (length, 0.0)]
+        radius = rounding_radius(vehicle)
+        while radius < max(_GENTLEST_RADIUS_IN_STEPS * vehicle.step, 2 * vehicle.steering.radius):
+            arc = np.clip(length, -pi * radius, pi * radius)
+            yield from ([(arc, arc / radius)], [(arc, -arc / radius)])
+            radius *= 2
+
+
+def _as_track(poses: Poses, gear: float) -> Track:
+    lengths, turns = gear * np.diff(distances_along(poses)), np.diff(poses[:, 2])
+    motions = np.vstack((np.column_stack((lengths, turns, np.zeros_like(turns))), np.zeros(3)))
+    return np.hstack((poses, motions))
