@@ -3,6 +3,7 @@
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import fields
+from math import inf
 from typing import Any, TypeVar
 
 import numpy as np
@@ -11,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from astar_planner.core.deadline import Deadline, Stop
 from astar_planner.core.kernel_cache import load_once
 from astar_planner.core.plan import NoPlan, Plan
+from astar_planner.core.readings import Reading, checked_scan
 from astar_planner.core.settings import CostSettings, Settings
 from astar_planner.maps import nav2_scale
 from astar_planner.maps.costmap import Costmap
@@ -24,6 +26,9 @@ from astar_planner.maps.grid import (
 )
 from astar_planner.maps.keepout_layer import KeepoutLayer
 from astar_planner.maps.layers import Layer
+from astar_planner.maps.marks import Marks
+from astar_planner.maps.obstacle_layer import OBSTACLES, ObstacleLayer
+from astar_planner.maps.planar_readings import cloud_reading, scan_reading
 from astar_planner.maps.weight_grid import Box
 from astar_planner.spaces.model_choice import motion_model_for
 from astar_planner.spaces.motion_model import MotionModel, PathPlanner
@@ -47,6 +52,7 @@ class Planner:
         self._settings = _checked(Settings() if settings is None else settings, Settings)
         self._costmap: Costmap | None = None
         self._layers: dict[str, Layer] = {}
+        self._marks = Marks()
         self._planners: dict[str, PathPlanner] = {}
         """One for `plan` and one for `plan_aside`, each made when it is first needed."""
         self.unfinished = False
@@ -55,10 +61,10 @@ class Planner:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy gets the settings, the map and its layers, and works out the rest for itself."""
-        return Planner, (self._settings,), (self.grid, deepcopy(self._layers))
+        return Planner, (self._settings,), (self.grid, *deepcopy((self._layers, self._marks)))
 
-    def __setstate__(self, state: tuple[Grid | None, dict[str, Layer]]) -> None:
-        grid, self._layers = state
+    def __setstate__(self, state: tuple[Grid | None, dict[str, Layer], Marks]) -> None:
+        grid, self._layers, self._marks = state
         if grid is not None:
             self.set_map(grid, allow_ones=True)
 
@@ -115,6 +121,43 @@ class Planner:
             return self._set_layer("keepout", None)
         refuse_zeros_and_ones(_checked(mask, Grid).data, "the mask")
         return self._set_layer("keepout", KeepoutLayer(mask.copy()))
+
+    def add_scan(
+        self,
+        pose: Any,
+        ranges: ArrayLike,
+        *,
+        angle_min: float,
+        angle_increment: float,
+        range_min: float = 0.0,
+        range_max: float = inf,
+        robot: Any = None,
+        stamp: float | None = None,
+    ) -> bool:
+        """Mark and clear by a laser at (x, y, yaw). Return whether any cost changed.
+
+        `robot` is the robot's pose if that is not the laser's, and `stamp` is in seconds.
+        """
+        scan = checked_scan(ranges, angle_min, angle_increment, range_min, range_max)
+        return self._add(scan_reading(scan, pose, robot, stamp))
+
+    def add_points(
+        self, origin: Any, points: ArrayLike, *, robot: Any = None, stamp: float | None = None
+    ) -> bool:
+        """As `add_scan`, for N x 3 points in the map's frame that were seen from (x, y, z)."""
+        return self._add(cloud_reading(points, origin, robot, stamp))
+
+    def clear_obstacles(self) -> bool:
+        """Forget what the sensors have marked. Return whether any cost changed."""
+        self._marks.clear()
+        return self.show_marks(self._marks.points)
+
+    def show_marks(self, points: NDArray[np.float64]) -> bool:
+        """Lay the points of `Marks` on the map, for a caller that keeps its own, like the node."""
+        layer = self._layers.get(OBSTACLES)
+        if isinstance(layer, ObstacleLayer):
+            return self._note(self._map.move_marks(layer, points))
+        return bool(len(points)) and self._set_layer(OBSTACLES, ObstacleLayer(points))
 
     def prepare(self, stop: Stop | None = None) -> bool:
         """Find the map's regions and landmarks, until `stop()`. Return whether all is done."""
@@ -225,6 +268,12 @@ class Planner:
     def _use(self, costmap: Costmap, settings: Settings) -> None:
         self._motion_model = motion_model_for(costmap, settings)
         self._costmap, self._planners = costmap, {}
+
+    def _add(self, reading: Reading) -> bool:
+        if self._settings.map_type == "costmap":
+            raise ValueError("map_type is costmap, and Nav2's costmap reads the sensors itself")
+        changed = self._marks.add(reading, self._map.grid, self._settings)
+        return changed and self.show_marks(self._marks.points)
 
     def _set_layer(self, name: str, layer: Layer | None) -> bool:
         boxes = [] if self._costmap is None else self._costmap.set_layer(name, layer)

@@ -3,7 +3,17 @@
 import argparse
 from functools import partial
 
-from benchmarks import deadlines, drive, map_changes, optimal, repairs, scaling, weighted, workloads
+from benchmarks import (
+    deadlines,
+    drive,
+    map_changes,
+    optimal,
+    repairs,
+    scaling,
+    sensors,
+    weighted,
+    workloads,
+)
 from benchmarks.chart import draw_chart
 
 
@@ -16,6 +26,7 @@ def main():
         "drive": drive.drives,
         "repairs": repairs.repairs,
         "intake": map_changes.intake,
+        "sensors": sensors.sensors,
         "unreachable": map_changes.unreachable,
         "jps": optimal.jump_point_search,
         "hurry": deadlines.a_tenth_of_the_time,

@@ -44,6 +44,24 @@
     robot_base_frame: base_link   # The robot's frame in TF.
     transform_tolerance: 1.0      # Seconds after which a transform or odometry is stale.
 
+    # Sensors
+    scan_topics: [scan]           # The topics of LaserScan messages. [""] is none.
+    cloud_topics: [""]            # The topics of PointCloud2 messages. [""] is none.
+    obstacle_max_range: 4.0       # Metres out to which a sensor marks obstacles.
+    raytrace_max_range: 5.0       # Metres out to which a sensor clears marks.
+    min_obstacle_height: 0.05     # Metres above the robot's frame from which a cloud marks.
+    max_obstacle_height: 2.0      # Metres above the robot's frame up to which a cloud marks.
+    obstacle_lifetime: 60.0       # Seconds after which an unseen mark goes, unless it is near the robot; 0 is never.
+    sensor_timeout: 1.0           # Seconds of silence from a sensor after which the robot stops.
+    plan_beyond_map: false        # The node treats what lies past the map's edge as unknown space. For SLAM.
+
+    # The follower
+    max_linear_vel: 0.25          # The top speed in metres a second.
+    max_angular_vel: 1.0          # The fastest turn in radians a second.
+    max_linear_accel: 1.0         # Metres a second squared, for speeding up and for braking.
+    max_angular_accel: 3.0        # Radians a second squared, likewise.
+    cmd_vel_type: auto            # The message on cmd_vel; auto takes the type of whoever subscribes. (auto, twist, twist_stamped)
+
     # Services, actions and Nav2
     max_planning_time: 5.0        # Seconds for one service or action request; 0 is no limit.
     planner_id: GridBased         # The name that action goals may ask for.

@@ -1,7 +1,8 @@
 """What the way out of a blocked start may do. The planner and the validity check share this.
 
 It may ignore two kinds of obstacle: a keepout that the robot stands in, and specks of the map that
-lie wholly under its body, which are mostly its own posts as its laser saw them.
+lie wholly under its body, which are mostly its own posts as its laser saw them. What a sensor
+has marked always counts.
 """
 
 from math import ceil, floor
@@ -76,10 +77,12 @@ def escape_rules(costmap: Costmap, settings: Settings, start: Point) -> EscapeRu
         OCCUPIED if is_costmap else settings.occupied_threshold
     )
     is_keepout = costmap.layers.values[box.slices] == KEEPOUT
+    is_marked = costmap.marked(box)
     if leaves_keepout:
-        weights.unpadded(weights.flat)[is_keepout & ~is_real] = TOO_NEAR
+        weights.unpadded(weights.flat)[is_keepout & ~is_real & ~is_marked] = TOO_NEAR
     else:
         is_real &= ~is_keepout
+    is_real &= ~is_marked
     local = start[0] - box.top, start[1] - box.left
     body = around((cell[0] - box.top, cell[1] - box.left), ceil(radius), weights)
     if _ignore_specks(weights, is_real, local, radius, body) or leaves_keepout:

@@ -11,6 +11,7 @@ from typing import Any
 
 from astar_planner.core.footprint import footprint_text, radii_of
 from astar_planner.core.spelling import suggestion
+from astar_planner.core.topic_names import topic_names
 
 AUTOMATIC = -1.0
 """As `inflation_radius`, it stands for the larger of these two, in metres."""
@@ -200,9 +201,65 @@ class NodeSettings:
     autostart: bool = _setting(True, "Configure and activate unasked. Read at start-up only.")
 
 
+@dataclass(frozen=True, kw_only=True)
+class SensorSettings:
+    """Which sensors are read, and what they mark and clear."""
+
+    scan_topics: tuple[str, ...] = _setting(("scan",), "The topics of LaserScan messages.")
+    cloud_topics: tuple[str, ...] = _setting((), "The topics of PointCloud2 messages.")
+    obstacle_max_range: float = _setting(
+        4.0, "Metres out to which a sensor marks obstacles.", range=(0.0, 1000.0)
+    )
+    raytrace_max_range: float = _setting(
+        5.0, "Metres out to which a sensor clears marks.", range=(0.0, 1000.0)
+    )
+    min_obstacle_height: float = _setting(
+        0.05, "Metres above the robot's frame from which a cloud marks.", range=(-1000.0, 1000.0)
+    )
+    max_obstacle_height: float = _setting(
+        2.0, "Metres above the robot's frame up to which a cloud marks.", range=(-1000.0, 1000.0)
+    )
+    obstacle_lifetime: float = _setting(
+        60.0,
+        "Seconds after which an unseen mark goes, unless it is near the robot; 0 is never.",
+        range=(0.0, 86400.0),
+    )
+    sensor_timeout: float = _setting(
+        1.0, "Seconds of silence from a sensor after which the robot stops.", range=(0.01, 86400.0)
+    )
+    plan_beyond_map: bool = _setting(
+        False, "The node treats what lies past the map's edge as unknown space. For SLAM."
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class FollowerSettings:
+    """What matters to the follower alone."""
+
+    max_linear_vel: float = _setting(
+        0.25, "The top speed in metres a second.", range=(0.001, 100.0)
+    )
+    max_angular_vel: float = _setting(
+        1.0, "The fastest turn in radians a second.", range=(0.001, 100.0)
+    )
+    max_linear_accel: float = _setting(
+        1.0, "Metres a second squared, for speeding up and for braking.", range=(0.001, 1000.0)
+    )
+    max_angular_accel: float = _setting(
+        3.0, "Radians a second squared, likewise.", range=(0.001, 1000.0)
+    )
+    cmd_vel_type: str = _setting(
+        "auto",
+        "The message on cmd_vel; auto takes the type of whoever subscribes.",
+        choices=("auto", "twist", "twist_stamped"),
+    )
+
+
 # A dataclass lists the fields of its last base first.
 @dataclass(frozen=True, kw_only=True)
-class Settings(NodeSettings, PathSettings, CostSettings, SearchSettings):
+class Settings(
+    FollowerSettings, SensorSettings, NodeSettings, PathSettings, CostSettings, SearchSettings
+):
     """How to plan. A value of the wrong type or out of range raises `ValueError`."""
 
     def __post_init__(self) -> None:
@@ -216,6 +273,13 @@ class Settings(NodeSettings, PathSettings, CostSettings, SearchSettings):
             )
         if not self.robot_base_frame.strip("/ "):
             raise ValueError("robot_base_frame must name a frame, but it is empty")
+        if self.min_obstacle_height > self.max_obstacle_height:
+            raise ValueError(
+                f"min_obstacle_height {self.min_obstacle_height:g} is above "
+                f"max_obstacle_height {self.max_obstacle_height:g}"
+            )
+        if both := sorted({*self.scan_topics} & {*self.cloud_topics}):
+            raise ValueError(f"{both[0]!r} is in both scan_topics and cloud_topics")
 
     def updated(self, changes: Mapping[str, Any]) -> "Settings":
         """Return a copy with all of `changes`, or raise `ValueError` for the first bad one."""
@@ -243,6 +307,8 @@ def _checked(setting: Field[Any], value: Any) -> Any:
     kind: Any = type(setting.default)
     if name == "footprint":
         return footprint_text(value)
+    if kind is tuple:
+        return topic_names(value, name)
     if getattr(value, "shape", None) == ():  # One of NumPy's scalars.
         value = value.item()
     if kind in (bool, str):

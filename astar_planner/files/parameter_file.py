@@ -6,8 +6,11 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import yaml
+
 from astar_planner.core.settings import Settings
 from astar_planner.core.spelling import is_misspelling, suggestion
+from astar_planner.core.topic_names import topic_names
 from astar_planner.files.errors import FileName, naming_errors
 from astar_planner.files.nav2_costmap_parameters import (
     COSTMAP,
@@ -33,6 +36,8 @@ NODE_NAME = "astar_planner"
 
 _WITHOUT_NAMESPACE = f"/{NODE_NAME}"
 _ROS_OWN = ("use_sim_time", "start_type_description_service", "qos_overrides")
+# Common nodes have these parameters, which only look like misspelt settings.
+_OF_OTHER_NODES = ("scan_topic", "cloud_topic")
 _TYPES: dict[str, type] = {setting.name: type(setting.default) for setting in fields(Settings)}
 _CHOICES = {setting.name for setting in fields(Settings) if "choices" in setting.metadata}
 
@@ -82,12 +87,23 @@ def read_node_parameters(
             if belongs_to_ros(name) and name not in overrides
         }
     _warn(path, reading)
-    return reading.settings | ros_own | dict(overrides)
+    return (
+        {name: ros_value(value) for name, value in reading.settings.items()}
+        | ros_own
+        | {**overrides}
+    )
+
+
+def ros_value(value: Any) -> Any:
+    """Return a setting as a parameter. ROS cannot tell an empty list's type, so that is [""]."""
+    return [*value] or [""] if isinstance(value, tuple) else value
 
 
 def typed_value(name: str, text: str) -> Any:
     """Return `text` as the type of setting `name`. `Settings.updated` checks names and ranges."""
     kind = _TYPES.get(name)
+    if kind is tuple:
+        return topic_names(text, name)
     if kind is bool:
         return as_boolean(text, name)
     if kind in (int, float):
@@ -103,7 +119,7 @@ def belongs_to_ros(name: str) -> bool:
 
 def resembles_a_setting(name: str) -> bool:
     """Whether `name` is a setting or a misspelt one, rather than another node's parameter."""
-    return any(is_misspelling(name, setting) for setting in _TYPES)
+    return name not in _OF_OTHER_NODES and any(is_misspelling(name, known) for known in _TYPES)
 
 
 def _read_some_sections(file: Path) -> Sections:
@@ -191,9 +207,15 @@ def _merged_settings(sections: Sections) -> tuple[dict[str, Any], list[str]]:
             if is_for_all_nodes(pattern) and not resembles_a_setting(name):
                 ignored.append(spelling)
             else:
-                keep_once(of_section, name, typed_value(name, as_text(value, name)))
+                keep_once(of_section, name, _value_of(name, value))
         settings |= of_section
     return settings, ignored
+
+
+def _value_of(name: str, value: yaml.Node) -> Any:
+    if _TYPES.get(name) is tuple and isinstance(value, yaml.SequenceNode):
+        return topic_names([as_text(item, f"each of {name}") for item in value.value], name)
+    return typed_value(name, as_text(value, name))
 
 
 def _typed_for_ros(text: str, name: str) -> bool | int | str:

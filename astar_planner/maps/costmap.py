@@ -3,13 +3,14 @@
 from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from astar_planner.core.settings import Settings
 from astar_planner.maps.cost_model import MAX_COST, cost_model, heaviest_weight, weight_for
 from astar_planner.maps.grid import Grid
 from astar_planner.maps.inflation import Inflation
 from astar_planner.maps.layers import Layer, LayeredMap
+from astar_planner.maps.obstacle_layer import OBSTACLES, ObstacleLayer
 from astar_planner.maps.weight_grid import BLOCKED, UNKNOWN_PATCH, Box, WeightGrid, reach_of, whole
 
 
@@ -43,6 +44,16 @@ class Costmap:
 
     def set_layer(self, name: str, layer: Layer | None) -> list[Box]:
         return self._inflate_round(self.layers.set_layer(name, layer))
+
+    def move_marks(self, layer: ObstacleLayer, points: NDArray[np.float64]) -> list[Box]:
+        """Replace the marks of the obstacle layer, which this costmap has already."""
+        return self._inflate_round(self.layers.merge_again(layer.move_to(points)))
+
+    def marked(self, box: Box) -> NDArray[np.bool_]:
+        """Which cells of `box` hold a sensor's mark."""
+        if isinstance(layer := self.layers.get(OBSTACLES), ObstacleLayer):
+            return layer.is_marked[box.slices]
+        return np.zeros_like(self.grid.data[box.slices], np.bool_)
 
     def _inflate_round(self, boxes: list[Box]) -> list[Box]:
         # One changed cell can make its neighbours part of an unknown patch.

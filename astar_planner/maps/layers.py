@@ -66,6 +66,15 @@ class LayeredMap:
         before, self.values = self.values, self._merge_all()
         return changed_boxes(before, self.values, 0, 0)
 
+    def get(self, name: str) -> Layer | None:
+        return self._layers.get(name)
+
+    def merge_again(self, boxes: list[Box]) -> list[Box]:
+        """Take in that a layer has changed inside `boxes`."""
+        for box in boxes:
+            self._merge(box, self.values)
+        return boxes
+
     def _merge_all(self) -> NDArray[np.int8]:
         if not self._layers:
             return self._static_values

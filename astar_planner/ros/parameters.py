@@ -17,7 +17,12 @@ from rclpy.parameter import Parameter
 
 from astar_planner.core.settings import Settings
 from astar_planner.core.spelling import suggestion
-from astar_planner.files.parameter_file import belongs_to_ros, resembles_a_setting, typed_value
+from astar_planner.files.parameter_file import (
+    belongs_to_ros,
+    resembles_a_setting,
+    ros_value,
+    typed_value,
+)
 
 _NAMES = [setting.name for setting in fields(Settings)]
 _READ_ONLY = ("autostart", "use_goal_pose")
@@ -36,7 +41,7 @@ def declare_settings(node: Any) -> Settings:
         del given[name]
     settings = Settings().updated(_typed({name.lower(): value for name, value in given.items()}))
     declarations = [
-        (setting.name, getattr(settings, setting.name), _descriptor(setting))
+        (setting.name, ros_value(getattr(settings, setting.name)), _descriptor(setting))
         for setting in fields(Settings)
     ]
     node.declare_parameters("", declarations, ignore_override=True)
@@ -110,8 +115,8 @@ def _descriptor(setting: Field[Any]) -> Any:
     descriptor = ParameterDescriptor(
         description=allowed["description"],
         read_only=setting.name in _READ_ONLY,
-        # Otherwise `ros2 param set ... weight 2` is refused for not being 2.0.
-        dynamic_typing=kind in (int, float),
+        # Otherwise `ros2 param set ... weight 2` is refused for not being 2.0, and so is [].
+        dynamic_typing=kind in (int, float, tuple),
     )
     if "choices" in allowed:
         descriptor.additional_constraints = "One of: " + ", ".join(map(str, allowed["choices"]))

@@ -27,3 +27,28 @@ def test_numpys_scalars_become_plain_values():
 def test_the_robots_frame_needs_a_name():
     with pytest.raises(ValueError, match="robot_base_frame"):
         Settings(robot_base_frame="/")
+
+
+@pytest.mark.parametrize(
+    ("text", "topics"),
+    [("[a, /b/c, a]", ("a", "/b/c")), ("a", ("a",)), ("[]", ()), ('[""]', ()), ("", ())],
+)
+def test_topics_are_a_list_or_one_name_or_none(tmp_path, text, topics):
+    file = tmp_path / "params.yaml"
+    file.write_text(f"/**:\n  ros__parameters:\n    scan_topic: other\n    scan_topics: {text}\n")
+    assert read_parameters(file) == {"scan_topics": topics}
+    assert Settings(scan_topics=text).scan_topics == topics
+
+
+@pytest.mark.parametrize(
+    ("changes", "words"),
+    [
+        ({"scan_topics": ["my scan"]}, "not a valid name"),
+        ({"scan_topics": [1]}, "list of topics"),
+        ({"cloud_topics": ["scan"]}, "in both"),
+        ({"min_obstacle_height": 3.0}, "above max_obstacle_height"),
+    ],
+)
+def test_sensor_settings_that_cannot_work_are_refused(changes, words):
+    with pytest.raises(ValueError, match=words):
+        Settings(**changes)

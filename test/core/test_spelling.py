@@ -48,7 +48,7 @@ def test_a_part_of_several_names_gets_the_shortest_of_them():
 @pytest.mark.parametrize(
     "name",
     [
-        *("max_vel_x", "use_astar", "wheel_separation", "wheel_radius", "height", "map_topic"),
+        *("max_vel_x", "use_astar", "wheel_separation", "wheel_radius", "width", "map_topic"),
         *("controller_frequency", "planner_plugins", "global_frame", "use_collision_detection"),
         *("min_planning_time", "max_iterations", "free_thresh", "use", "id", "", "_"),
     ],

@@ -70,10 +70,12 @@ def escape_rules(costmap: Costmap, settings: Settings, body: Body, start: Pose) 
     of_the_map = costmap.grid.data[box.slices] >= threshold
     solid = weights >= (OBSTACLE if leaves_unknown else UNKNOWN_PATCH)
     is_keepout = costmap.layers.values[box.slices] == KEEPOUT
+    is_marked = costmap.marked(box)
     if leaves_keepout:
-        solid &= of_the_map | ~is_keepout
+        solid &= of_the_map | is_marked | ~is_keepout
     else:
         of_the_map &= ~is_keepout
+    of_the_map &= ~is_marked
 
     pose, bare = (
         (start[0] - box.left, start[1] - box.top, start[2]),
