@@ -29,6 +29,7 @@
   <exec_depend>std_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
   <exec_depend>tf2_ros_py</exec_depend>
+  <exec_depend>visualization_msgs</exec_depend>
 
   <!-- nav2_msgs is used where Nav2 is installed; nobody else has to install it. -->
   <test_depend>nav2_msgs</test_depend>

@@ -17,6 +17,7 @@ _EXAMPLES = {
     "plan": [
         f"{_QUERY} --picture plan.png",
         f"{_QUERY} --set weight=2 --json",
+        "office.yaml --start 2 6 0 --goal 9 6 3.14 --params forklift.yaml",
     ],
     "compare": [f"{_QUERY} --picture compare.png"],
     "scenario": ["den520d.map.scen --set algorithm=jps"],
@@ -81,7 +82,7 @@ def _add_query(parser: ArgumentParser) -> None:
             nargs="+",
             type=float,
             metavar=("X Y", "YAW"),
-            help=f"the {end} in the map's frame, in metres and radians",
+            help=f"the {end} in the map's frame, in metres and radians; without YAW, any heading",
         )
     parser.add_argument(
         "--params", metavar="FILE", help="the node's parameter file, or Nav2's; --set overrides it"

@@ -17,7 +17,8 @@ def run(arguments: Namespace) -> bool:
     # To meet a deadline a slow search raises its weight, which would falsify the comparison.
     request = read_request(arguments, deadline=0)
     rows, scenes, found = [], [], False
-    for name, settings in _searches(request.settings).items():
+    searches = _lattice_searches if request.settings.has_headings else _grid_searches
+    for name, settings in searches(request.settings).items():
         planner = Planner(settings)  # A new planner, so that no search reuses another's work.
         planner.set_map(request.grid)
         if settings.heuristic == "landmarks":
@@ -30,12 +31,21 @@ def run(arguments: Namespace) -> bool:
     if request.picture:
         save(scenes, request.picture, 400)
     print(_table(rows))
+    if request.settings.has_headings:
+        print("With headings there is one search, so its weights are compared.")
     if not found:
         print(plan.message)
     return found
 
 
-def _searches(given: Settings) -> dict[str, Settings]:
+def _lattice_searches(given: Settings) -> dict[str, Settings]:
+    """The search with headings ignores `algorithm`, `heuristic` and `connectivity`."""
+    weights = {1, Settings.lattice_weight, _DEFAULT_WEIGHT, max(given.weight, given.lattice_weight)}
+    plain = given.updated({"algorithm": "astar", "heuristic": "auto", "weight": 1})
+    return {f"Lattice ({w:g})": plain.updated({"lattice_weight": w}) for w in sorted(weights)}
+
+
+def _grid_searches(given: Settings) -> dict[str, Settings]:
     heuristic = given.heuristic
     if heuristic in ("auto", "hierarchical", "landmarks"):  # Those have rows of their own.
         heuristic = "octile" if given.connectivity == 8 else "manhattan"

@@ -12,13 +12,17 @@ from astar_planner.planner import Planner
 def scene_of(request: PlanRequest, planner: Planner, plan: Plan, title: str) -> Scene:
     """Return a scene of `plan` and the explored cells. It must be the planner's latest plan."""
     outcome = f"cost {plan.cost:.2f}" if plan.status is Status.OK else plan.status.name
+    settings, start, goal = planner.settings, request.start, request.goal
+    if settings.has_headings and plan.status is Status.OK:  # Show the yaws that the planner chose.
+        start, goal = [*start, plan.poses[0, 2]][:3], [*goal, plan.poses[-1, 2]][:3]
     return Scene(
         request.grid,
         costs=planner.cost_grid(),
         explored=planner.explored_grid(),
         path=plan.poses,
-        start=request.start,
-        goal=request.goal,
+        start=start,
+        goal=goal,
+        body=settings if settings.has_headings or settings.footprint else None,
         title=title,
         caption=f"{outcome}, {plan.expansions:,} expansions, {plan.seconds * 1000:.2f} ms",
     )

@@ -11,7 +11,10 @@ import numpy as np
 
 from astar_planner.cli.picture_option import save, scene_of
 from astar_planner.cli.plan_request import read_request
+from astar_planner.core.legs import gears_of
 from astar_planner.core.plan import Plan, Status
+from astar_planner.core.polyline import distances_along
+from astar_planner.core.types import Poses
 from astar_planner.planner import Planner
 
 
@@ -22,7 +25,7 @@ def run(arguments: Namespace) -> bool:
     plan = planner.plan(request.start, request.goal)
     if request.picture:
         save([scene_of(request, planner, plan, Path(arguments.map).name)], request.picture, 900)
-    print(_as_json(plan) if arguments.json else _as_text(plan, planner.unfinished))
+    print(_as_json(plan) if arguments.json else _as_text(plan, request.settings.has_headings))
     return plan.status is Status.OK
 
 
@@ -39,12 +42,26 @@ def statistics(plan: Plan) -> dict[str, str]:
     }
 
 
-def _as_text(plan: Plan, unfinished: bool) -> str:
-    lines = [f"{name:<12}{value}" for name, value in statistics(plan).items()]
+def _as_text(plan: Plan, has_headings: bool) -> str:
+    rows = statistics(plan)
+    if has_headings and plan.status is Status.OK:
+        rows |= _manoeuvres(plan.poses)
+    lines = [f"{name:<12}{value}" for name, value in rows.items()]
     lines.append(plan.message)
-    if unfinished:
+    if plan.unfinished:
         lines.append("The deadline cut the search short; --set deadline=0 lets it finish.")
     return "\n".join(lines)
+
+
+def _manoeuvres(poses: Poses) -> dict[str, str]:
+    gears, steps = gears_of(poses), np.diff(distances_along(poses))
+    first, last = (f"{x:.3f} {y:.3f}, yaw {yaw:.3f}" for x, y, yaw in poses[[0, -1]])
+    return {
+        "from": first,
+        "to": last,
+        "in reverse": f"{steps[gears < 0].sum():.3f} m",
+        "cusps": str(np.count_nonzero(np.diff(gears[gears != 0]))),
+    }
 
 
 def _as_json(plan: Plan) -> str:

@@ -47,6 +47,8 @@ def load_once(warm_up: Callable[[], None]) -> None:
 
     Other threads wait for it. A warm-up may call `load_once` again, for itself or for another.
     """
+    if warm_up in _loaded:  # Do not wait for a thread that is compiling other kernels.
+        return
     with _loading:
         if warm_up in _loaded or warm_up in _running or _config["DISABLE_JIT"]:
             return

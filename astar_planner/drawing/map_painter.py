@@ -8,9 +8,11 @@ from numpy.typing import ArrayLike, NDArray
 from PIL import Image, ImageDraw
 
 from astar_planner.core.settings import Settings
+from astar_planner.drawing.body_painter import paint_outlines, paint_reverse_legs
 from astar_planner.drawing.scene import Scene
 from astar_planner.drawing.styles import (
     BACKGROUND,
+    BODY,
     COST,
     EXPLORED,
     FREE_SPACE,
@@ -20,6 +22,7 @@ from astar_planner.drawing.styles import (
     OBSTACLE,
     OLD_PATH,
     PATH,
+    REVERSE,
     ROBOT,
     START,
     SUPERSAMPLING,
@@ -48,6 +51,8 @@ def legend_styles(scene: Scene) -> list[Style]:
         (COST, scene.costs),
         (EXPLORED, scene.explored),
         *_lines(scene),
+        (REVERSE, scene.body if scene.body and scene.body.allow_reversing else None),
+        (BODY, scene.body),
         (START, scene.start),
         (GOAL, scene.goal),
         (ROBOT, scene.robot),
@@ -61,15 +66,20 @@ def paint(scene: Scene, view: Viewport) -> Image.Image:
     for style, grid, opacity in _areas(scene):
         image.paste(style.colour, mask=view.mask(grid, opacity))
     pen = ImageDraw.Draw(image)
+    paint_outlines(pen, scene, view)
     for style, points in _lines(scene):
         if points is not None and (pixels := view.pixels(points)):
             pen.line(pixels, style.colour, round(2.5 * SUPERSAMPLING), joint="curve")
+    paint_reverse_legs(pen, scene, view)
     dot = 6.0 * SUPERSAMPLING
     body = max(scene.robot_radius * view.pixels_per_metre, dot / 2)
     markers = [(START, scene.start, dot), (GOAL, scene.goal, dot), (ROBOT, scene.robot, body)]
     for style, pose, radius in markers:
         if pose is not None:
-            _marker(pen, view.pixels([pose])[0], radius, style, pose[2] if len(pose) > 2 else None)
+            centre, yaw = view.pixels([pose])[0], pose[2] if len(pose) > 2 else None
+            if scene.body is not None and yaw is not None and style is not ROBOT:
+                _arrow(pen, centre, 4 * dot, style, yaw)
+            _marker(pen, centre, radius, style, yaw)
     return image
 
 
@@ -100,6 +110,15 @@ def _areas(scene: Scene) -> Iterator[tuple[Style, Grid, NDArray[np.uint8]]]:
         yield layer(OBSTACLE, costs, costs.data == OCCUPIED)
     else:
         yield layer(OBSTACLE, grid, grid.data >= Settings.occupied_threshold)
+
+
+def _arrow(pen: ImageDraw.ImageDraw, tail: Pixel, length: float, style: Style, yaw: float) -> None:
+    def at(share: float, turn: float = 0.0) -> Pixel:
+        reach = share * length
+        return tail[0] + reach * cos(yaw + turn), tail[1] - reach * sin(yaw + turn)
+
+    pen.line([tail, at(0.7)], style.colour, 3 * SUPERSAMPLING)
+    pen.polygon([at(1), at(0.62, 0.4), at(0.62, -0.4)], style.colour)
 
 
 def _marker(

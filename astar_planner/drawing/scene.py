@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from numpy.typing import ArrayLike
 
-from astar_planner.core.settings import Settings
+from astar_planner.core.settings import RobotSettings, Settings
 from astar_planner.maps.grid import Grid
 
 
@@ -29,3 +29,5 @@ class Scene:
     robot_radius: float = Settings.robot_radius
     title: str | None = None
     caption: str | None = None
+    body: RobotSettings | None = None
+    """The planner's settings, to show the robot's outline along `path`, and where it reverses."""

@@ -1,13 +1,14 @@
 """Take the robot's size and the inflation from the global costmap in a Nav2 parameter file."""
 
-import re
 from collections.abc import Mapping
+from dataclasses import fields
 from math import ceil, hypot, isfinite
 from typing import Any
 
 import yaml
 
-from astar_planner.core.settings import Settings
+from astar_planner.core.footprint import outline_of
+from astar_planner.core.settings import RobotSettings, Settings
 from astar_planner.files.parameter_sections import (
     PLACEHOLDER,
     Sections,
@@ -15,16 +16,16 @@ from astar_planner.files.parameter_sections import (
     sections_for,
 )
 from astar_planner.files.text_values import as_boolean, as_number
-from astar_planner.files.yaml_tree import as_text
+from astar_planner.files.yaml_footprint import as_footprint
+from astar_planner.files.yaml_tree import as_items, as_text
 
 COSTMAP = "global_costmap"
-FOOTPRINT_PARAMETERS = ("footprint", "footprint_padding")
 
 # Nav2's defaults.
 _DEFAULT_PADDING, _DEFAULT_LAYER = 0.01, "inflation_layer"
 # An inflation that reaches less than a usual cell past the robot keeps it off no wall.
 _LEAST_MARGIN = 0.05
-_PAIR = r"\[([^][,]+),([^][,]+)\]"
+_ROBOT_SETTINGS = [setting.name for setting in fields(RobotSettings)]
 
 _Parameters = dict[str, yaml.Node]
 
@@ -45,35 +46,54 @@ def find_costmap(sections: Sections, namespace: str) -> Sections:
     return {}
 
 
-def costmap_settings(costmap: Sections, given: Mapping[str, Any]) -> tuple[dict[str, float], str]:
+def gives_size(settings: Mapping[str, Any]) -> bool:
+    return "robot_radius" in settings or bool(_robot(settings).footprint)
+
+
+def costmap_settings(costmap: Sections, given: Mapping[str, Any]) -> tuple[dict[str, Any], str]:
     """Return the costmap's values for the settings that `given` lacks, and a message about them."""
+    has_size = gives_size(given)
     try:
         parameters = parameters_in(costmap)
-        size, remarks = ({}, []) if "robot_radius" in given else _robot_size(parameters)
+        size, remarks = ({}, []) if has_size else _robot_size(parameters, given)
         values = size | _inflation(parameters, given)
+        radius = _robot({**values, **given}).disc_radius
     except ValueError as error:
         raise ValueError(f"{COSTMAP}: {error}") from None
-    radius = {**values, **given}.get("robot_radius", Settings.robot_radius)
     if values.get("inflation_radius", float("inf")) < radius + _LEAST_MARGIN:
         remarks.append(
             f"Its inflation_radius of {values.pop('inflation_radius'):g} leaves no margin round a "
             f"robot of radius {radius:g}, so the planner chooses its own."
         )
-    taken = ", ".join(f"{name} {value:g}" for name, value in values.items()) or "nothing"
-    summary = f"there is no section for the planner, so it takes {taken} from {COSTMAP}."
-    return values, " ".join([summary, *remarks])
+    taken = ", ".join(
+        f"{name} {value}" if name == "footprint" else f"{name} {value:g}"
+        for name, value in values.items()
+    )
+    summary = f"there is no section for the planner, so it takes {taken or 'nothing'}"
+    return values, " ".join([f"{summary} from {COSTMAP}.", *remarks])
 
 
-def _robot_size(parameters: _Parameters) -> tuple[dict[str, float], list[str]]:
-    """Return `robot_radius`, and remarks on how it was found. As in Nav2, a footprint wins."""
-    padding = _number(parameters, "footprint_padding")
-    if corners := _corners(parameters):
+def _robot(settings: Mapping[str, Any]) -> RobotSettings:
+    return Settings().updated(
+        {name: settings[name] for name in _ROBOT_SETTINGS if name in settings}
+    )
+
+
+def _robot_size(
+    parameters: _Parameters, given: Mapping[str, Any]
+) -> tuple[dict[str, Any], list[str]]:
+    """Return the settings for the size, and remarks on them. As in Nav2, a footprint wins."""
+    padding = given.get("footprint_padding")
+    if padding is None:
+        padding = _number(parameters, "footprint_padding")
+    if footprint := _footprint(parameters):
         padding = _DEFAULT_PADDING if padding is None else padding
-        # Nav2 moves a corner outward along each axis, unless its coordinate there is 0.
-        reach = max(hypot(*(abs(v) + padding if v else 0 for v in corner)) for corner in corners)
-        return {"robot_radius": ceil(round(reach * 1000, 6)) / 1000}, [
+        if _robot(given).has_headings and "footprint" not in given:
+            remark = "The footprint itself is used, because the settings ask for headings."
+            return {"footprint": footprint, "footprint_padding": padding}, [remark]
+        return {"robot_radius": _circumscribed_radius(footprint, padding)}, [
             "That is the circumscribed radius of the footprint with its footprint_padding of "
-            f"{padding:g}, because the planner treats the robot as a disc."
+            f"{padding:g}. To plan for the footprint itself, set motion_model to lattice."
         ]
     radius = _number(parameters, "robot_radius")
     if radius is None:
@@ -84,25 +104,18 @@ def _robot_size(parameters: _Parameters) -> tuple[dict[str, float], list[str]]:
     return {"robot_radius": radius}, []
 
 
-def _corners(parameters: _Parameters) -> list[tuple[float, float]]:
-    if "footprint" not in parameters:
-        return []
-    node = parameters["footprint"]
-    if isinstance(node, yaml.SequenceNode):  # The quotes were left out.
-        pairs = (
-            ",".join(_text(number, "footprint") for number in _items(pair, "a footprint's corner"))
-            for pair in node.value
-        )
-        text = f"[{','.join(f'[{pair}]' for pair in pairs)}]"
-    else:
-        text = _text(node, "footprint")
-    compact = re.sub(r"\s*([][,])\s*", r"\1", text)
-    if compact in ("", "[]"):
-        return []
-    if not re.fullmatch(rf"\[{_PAIR}(,{_PAIR}){{2,}},?\]", compact):
-        raise ValueError(f"footprint must be three or more [x, y] pairs, not {text!r:.80}")
-    name = "each part of footprint"
-    return [(_finite(x, name), _finite(y, name)) for x, y in re.findall(_PAIR, compact)]
+def _footprint(parameters: _Parameters) -> str:
+    if (node := parameters.get("footprint")) is None:
+        return ""
+    if isinstance(node, yaml.ScalarNode):
+        _text(node, "footprint")  # Names a placeholder as the cause.
+    return as_footprint(node)
+
+
+def _circumscribed_radius(footprint: str, padding: float) -> float:
+    """Nav2 moves a corner outward along each axis, unless its coordinate there is 0."""
+    padded = ([abs(v) + padding if v else 0 for v in corner] for corner in outline_of(footprint))
+    return ceil(round(max(hypot(*corner) for corner in padded) * 1000, 6)) / 1000
 
 
 def _inflation(parameters: _Parameters, given: Mapping[str, Any]) -> dict[str, float]:
@@ -125,19 +138,13 @@ def _inflation_layers(parameters: _Parameters) -> list[str]:
 
     layers = [_DEFAULT_LAYER]
     if "plugins" in parameters:
-        layers = [as_text(item, "a plugin") for item in _items(parameters["plugins"], "plugins")]
+        layers = [as_text(item, "a plugin") for item in as_items(parameters["plugins"], "plugins")]
     return [
         layer
         for layer in layers
         if text(f"{layer}.plugin", layer).endswith(("InflationLayer", _DEFAULT_LAYER))
         and as_boolean(text(f"{layer}.enabled", "true"), f"{layer}.enabled")
     ]
-
-
-def _items(node: yaml.Node, name: str) -> list[yaml.Node]:
-    if not isinstance(node, yaml.SequenceNode):
-        raise ValueError(f"line {node.start_mark.line + 1}: {name} must be a list")
-    return list(node.value)
 
 
 def _number(parameters: _Parameters, name: str) -> float | None:

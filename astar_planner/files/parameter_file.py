@@ -14,10 +14,10 @@ from astar_planner.core.topic_names import topic_names
 from astar_planner.files.errors import FileName, naming_errors
 from astar_planner.files.nav2_costmap_parameters import (
     COSTMAP,
-    FOOTPRINT_PARAMETERS,
     costmap_namespace,
     costmap_settings,
     find_costmap,
+    gives_size,
 )
 from astar_planner.files.parameter_sections import (
     MARKER,
@@ -30,6 +30,7 @@ from astar_planner.files.parameter_sections import (
     split_name,
 )
 from astar_planner.files.text_values import as_boolean, as_number, keep_once
+from astar_planner.files.yaml_footprint import as_footprint
 from astar_planner.files.yaml_tree import as_text, entries
 
 NODE_NAME = "astar_planner"
@@ -58,6 +59,7 @@ def read_parameters(
     `node` is the planner's full name. It is needed only if the planner was renamed, or if the
     file gives several robots different settings. `overrides` win over the file.
     """
+    Settings().updated(overrides or {})  # Their faults are not the file's.
     with naming_errors(path) as file:
         sections = _read_some_sections(file)
         nodes = [absolute(node)] if node else _planner_names(sections)
@@ -109,6 +111,8 @@ def typed_value(name: str, text: str) -> Any:
     if kind in (int, float):
         number = as_number(text, name)
         return int(text) if text.isdecimal() else number
+    if name == "footprint":
+        return text.strip("\"'")  # ROS's own `-p` needs quotes inside the shell's.
     return text.lower() if name in _CHOICES else text
 
 
@@ -174,12 +178,11 @@ def _reading_for(node: str, sections: Sections, overrides: Mapping[str, Any]) ->
     if costmap and not _names_a_node(own):
         from_costmap, message = costmap_settings(costmap, {**settings, **overrides})
         settings |= from_costmap
-        ignored = [name for name in ignored if name not in FOOTPRINT_PARAMETERS]
         warnings.append(message)
-    elif costmap and "robot_radius" not in {**settings, **overrides}:
+    elif costmap and not gives_size({**settings, **overrides}):
         warnings.append(
             f"robot_radius stays {Settings.robot_radius:g}: the planner has its own section, "
-            f"which does not set it, so {COSTMAP} is not read."
+            f"which sets neither it nor footprint, so {COSTMAP} is not read."
         )
     warnings += [
         f"Ignored {name!r}, which is given to all nodes and is not a setting of the planner"
@@ -206,6 +209,8 @@ def _merged_settings(sections: Sections) -> tuple[dict[str, Any], list[str]]:
                 continue
             if is_for_all_nodes(pattern) and not resembles_a_setting(name):
                 ignored.append(spelling)
+            elif name == "footprint":
+                keep_once(of_section, name, as_footprint(value))
             else:
                 keep_once(of_section, name, _value_of(name, value))
         settings |= of_section

@@ -70,6 +70,12 @@ def entries(node: yaml.Node, name: str) -> list[tuple[str, yaml.Node]]:
     return [(as_text(key, "a key"), value) for key, value in node.value]
 
 
+def as_items(node: yaml.Node, name: str) -> list[yaml.Node]:
+    if not isinstance(node, yaml.SequenceNode):
+        raise ValueError(f"line {node.start_mark.line + 1}: {name} must be a list")
+    return list(node.value)
+
+
 def as_text(node: yaml.Node, name: str) -> str:
     if not isinstance(node, yaml.ScalarNode):
         raise ValueError(f"{name} must be a single value, not a list or a section")

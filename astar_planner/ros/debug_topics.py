@@ -1,4 +1,4 @@
-"""The topics for RViz: `~/costmap`, `~/explored` and `~/requested_plan`.
+"""The topics for RViz: `~/costmap`, `~/explored`, `~/footprints` and `~/requested_plan`.
 
 Each costs nothing until someone subscribes to it.
 """
@@ -12,6 +12,7 @@ from nav_msgs.msg import OccupancyGrid, Path
 from astar_planner.core.types import Poses
 from astar_planner.maps.grid import Grid
 from astar_planner.ros.cdr import path_bytes
+from astar_planner.ros.footprint_markers import FootprintMarkers
 from astar_planner.ros.message_conversions import header_for, to_grid_msg
 from astar_planner.ros.qos import LATCHED
 from astar_planner.ros.status_publisher import StatusPublisher
@@ -23,6 +24,7 @@ class DebugTopics:
     def __init__(self, node: Any, runtime: PlannerRuntime, status: StatusPublisher) -> None:
         # An action's result must not go out on `plan`, or a robot that follows it would drive off.
         self._requested = node.create_publisher(Path, "~/requested_plan", 1)
+        self.footprints = FootprintMarkers(node, runtime)
         self._grids = (
             _GridTopic(
                 node,

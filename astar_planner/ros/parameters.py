@@ -116,7 +116,7 @@ def _descriptor(setting: Field[Any]) -> Any:
         description=allowed["description"],
         read_only=setting.name in _READ_ONLY,
         # Otherwise `ros2 param set ... weight 2` is refused for not being 2.0, and so is [].
-        dynamic_typing=kind in (int, float, tuple),
+        dynamic_typing=kind in (int, float, tuple) or setting.name == "footprint",
     )
     if "choices" in allowed:
         descriptor.additional_constraints = "One of: " + ", ".join(map(str, allowed["choices"]))

@@ -85,6 +85,7 @@ class PlannerNode(LifecycleNode):
     def publish_path(self, path: GoalPath) -> None:
         self._plan.publish(path_bytes(path.poses, header_for(self, path.frame)))
         self._follow_path.update()
+        self._debug_topics.footprints.update()
 
     def publish_report(self, report: Report) -> None:
         self._status.show(report)

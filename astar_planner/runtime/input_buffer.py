@@ -10,6 +10,7 @@ from astar_planner.maps.cost_model import cost_model
 from astar_planner.maps.grid import Grid, refuse_zeros_and_ones
 from astar_planner.navigation.status_report import Unavailable
 from astar_planner.runtime.frame_transformer import FrameTransformer
+from astar_planner.runtime.kernel_loader import KernelLoader
 from astar_planner.runtime.map_buffer import MapBuffer, MapChanges, Patch, StampedGrid
 from astar_planner.runtime.mask_placement import MaskPlacement
 from astar_planner.spaces.watchdog_path_check import is_blocked_on
@@ -37,6 +38,7 @@ class InputBuffer:
         self.settings = settings
         self.version = 0
         """Rises with each input, so that the worker can tell whether it has taken them all."""
+        self.kernels = KernelLoader()
         self._transformer = transformer
         self._on_change = on_change
         self._lock = Lock()
@@ -118,10 +120,11 @@ class InputBuffer:
 
     def blocks(self, poses: Poses, frame: str) -> bool:
         """Whether a path is invalid on the newest inputs, which the worker may not have yet."""
-        newest = self._maps.newest
-        if newest is None or newest.frame != frame:
+        newest, settings = self._maps.newest, self.settings
+        # Waiting for kernels would leave the path out, unchecked, for as long as they compile.
+        if newest is None or newest.frame != frame or not self.kernels.is_ready_for(settings):
             return True
         try:
-            return is_blocked_on(newest.grid, self.mask_in(frame), self.settings, poses)
+            return is_blocked_on(newest.grid, self.mask_in(frame), settings, poses)
         except Unavailable:
             return True

@@ -164,10 +164,14 @@ class PlannerRuntime:
     def _warn_of_no_margin(self) -> None:
         settings, warning = self.inputs.settings, ""
         radius, is_raw = settings.inflation_radius, settings.map_type != "costmap"
-        if is_raw and AUTOMATIC < radius < settings.robot_radius + _LEAST_MARGIN_METRES:
+        if is_raw and AUTOMATIC < radius < settings.disc_radius + _LEAST_MARGIN_METRES:
+            size = "robot_radius"
+            if settings.footprint:
+                kind = "inscribed" if settings.has_headings else "circumscribed"
+                size = f"the footprint's {kind} radius of"
             warning = (
-                f"inflation_radius {radius:g} m leaves no margin round robot_radius "
-                f"{settings.robot_radius:g} m, so paths will pass obstacles by millimetres. "
+                f"inflation_radius {radius:g} m leaves no margin round {size} "
+                f"{settings.disc_radius:g} m, so paths will pass obstacles by millimetres. "
                 "Raise it, or set it to -1 to suit the robot's size."
             )
         if warning and warning != self._margin_warning:

@@ -29,6 +29,7 @@ class PlannerUpdater:
 
     def catch_up(self) -> None:
         """Take in what has arrived. Raise `Unavailable` if there is nothing safe to plan on."""
+        self._inputs.kernels.require(self._inputs.settings)
         if self._input_version != self._inputs.version:
             self._apply(self._inputs.take())
         if self.planner.grid is None:

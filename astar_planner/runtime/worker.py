@@ -11,7 +11,6 @@ from time import monotonic
 from typing import Any, Protocol, TypeVar
 
 from astar_planner.navigation.status_report import NO_GOAL, NodeState, Report, Unavailable
-from astar_planner.planner import Planner
 from astar_planner.runtime.frame_transformer import FrameTransformer
 from astar_planner.runtime.input_buffer import InputBuffer
 from astar_planner.runtime.navigator_runner import NavigatorRunner
@@ -98,7 +97,7 @@ class Worker:
         while not self._closing.is_set():
             try:
                 if not is_loaded:
-                    Planner(self._inputs.settings)  # Making one loads or compiles the kernels.
+                    self._inputs.kernels.load(self._inputs.settings)
                     is_loaded = True
                     on_kernels_loaded()
                 self._work_until_closed(PlannerUpdater(self._inputs, map_topic))

@@ -183,6 +183,34 @@ def test_compare_without_a_path_exits_1(called):
     assert (status, out.count("NO_PATH")) == (1, len(SEARCHES))
 
 
+CAR = (
+    "--set 'footprint=[[0.2,0.1], [0.2,-.1], [-.1,-.1], [-.1,.1]]' "
+    "--set minimum_turning_radius=0.3 --set allow_reversing=true"
+)
+
+
+def test_with_headings_plan_prints_the_yaws_and_the_reversing(called):
+    status, out, _ = called(f"plan room.yaml --start 1.2 0 0 --goal 1 0 0 {CAR} --picture car.png")
+    assert status == 0
+    assert "from        1.200 0.000, yaw 0.000\nto          1.000 0.000, yaw 0.000\n" in out
+    assert "in reverse  0.200 m\ncusps       0\n" in out
+    assert Path("car.png").exists()
+    _, out, _ = called(f"plan room.yaml --start 1 -.1 --goal 1 .1 {CAR} --json")
+    assert np.array(strict_json(out)["poses"])[:, 2] == pytest.approx(np.pi / 2)
+
+
+def test_a_footprint_may_keep_the_quotes_that_ros_needs(called):
+    footprint = """--set 'footprint:="[[3, 3], [3, -3], [-3, 0]]"'"""
+    status, out, _ = called(f"plan {QUERY} {footprint} --picture blocked.png")
+    assert (status, "START_OCCUPIED" in out) == (1, True)
+
+
+def test_with_headings_compare_runs_the_one_search_at_several_weights(called):
+    status, out, _ = called(f"compare {QUERY} {CAR} --set weight=1.5 --set algorithm=greedy")
+    rows = [line.split()[:3] for line in out.splitlines()[1:-1]]
+    assert (status, rows) == (0, [["Lattice", f"({w})", "OK"] for w in (1, 1.2, 1.5, 2)])
+
+
 def test_scenario_exits_1_on_a_mismatch_and_shows_no_bar_in_a_pipe():
     status, out, errors = installed("scenario wrong.scen")
     assert status == 1
@@ -232,6 +260,7 @@ def test_bad_input_exits_2():
         (f"plan {QUERY} --set weight", "NAME=VALUE"),
         (f"plan {QUERY} --set wieght=2", "did you mean 'weight'"),
         (f"plan {QUERY} --set heuristic=octil", "did you mean 'octile'"),
+        (f"plan {QUERY} --set footprint=[[1,1],[1,-1]]", "at least 3"),
         (f"plan {QUERY} --set weight=nan", "weight must be from"),
         (f"plan {QUERY} --set occupied_threshold=50.5", "whole number"),
         (f"plan {QUERY} --set inflation_radius=999", "limit"),

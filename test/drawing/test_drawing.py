@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import ImageColor
 
-from astar_planner import Grid
+from astar_planner import Grid, Settings
 from astar_planner.drawing import Scene, draw, side_by_side, styles
 from astar_planner.drawing.map_painter import legend_styles, paint
 from astar_planner.drawing.viewport import Viewport
@@ -70,6 +70,25 @@ def test_the_robot_is_drawn_to_scale():
     grid = Grid(np.zeros((40, 40)), 0.1)
     picture = paint(Scene(grid, robot=(2, 2), robot_radius=1), Viewport(grid, 400))
     assert count(picture, styles.ROBOT) == pytest.approx(pi * 100**2, rel=0.05)
+
+
+def test_the_body_the_reverse_legs_and_the_headings_are_drawn_where_they_lie():
+    grid = Grid(np.zeros((40, 40)), 0.1)
+    body = Settings(
+        footprint=[(1, 0.3), (1, -0.3), (-0.2, -0.3), (-0.2, 0.3)], allow_reversing=True
+    )
+    path = [(2, 2.5, pi / 2), (2, 0.5, pi / 2), (2, 0.5, 0), (3.5, 0.5, 0)]
+    scene, view = Scene(grid, path=path, start=path[0], body=body), Viewport(grid, 400)
+    picture = paint(scene, view)
+    for place, style in [
+        ((2.1, 3.5), styles.START),  # The nose.
+        ((2, 2.8), styles.START),  # The arrow.
+        ((3, 0.7), styles.BODY),
+        ((2, 1.9), styles.REVERSE),
+        ((3.1, 0.5), styles.PATH),
+    ]:
+        assert picture.getpixel(view.pixels([place])[0]) == ImageColor.getrgb(style.colour)
+        assert style in legend_styles(scene)
 
 
 def test_frames_of_a_film_have_one_size():

@@ -120,9 +120,26 @@ def test_settings_for_all_nodes_win_over_the_costmap(read, caplog):
     assert "robot_radius 0.3" not in caplog.text
 
 
-def test_a_footprint_for_all_nodes_is_the_costmaps_too(read, caplog):
-    assert read(section("/**", f"footprint: '{BOX}'") + costmap())["robot_radius"] == 0.597
-    assert "Ignored" not in caplog.text
+def test_the_planners_own_footprint_wins_over_the_costmaps_size(read, caplog):
+    inflation = {"inflation_radius": 0.9, "cost_scaling_factor": 4}
+    assert read(section("/**", f"footprint: '{BOX}'") + costmap()) == inflation | {"footprint": BOX}
+    text = costmap(f"{BODY}, footprint: <footprint>, footprint_padding: 0.5")
+    assert read(text, overrides={"footprint": BOX}) == inflation | {"footprint": BOX}
+    caplog.clear()
+    assert read(costmap() + section("astar_planner", f"footprint: '{BOX}'")) == {"footprint": BOX}
+    assert caplog.messages == []
+
+
+@pytest.mark.parametrize("asked", [{"motion_model": "lattice"}, {"minimum_turning_radius": 1}])
+def test_with_headings_the_footprint_and_its_padding_are_taken_as_they_are(read, caplog, asked):
+    # The inflation reaches past the body's sides, though not past its corners.
+    body = f"{BODY.replace('0.9', '0.55')}, footprint: '{BOX}', footprint_padding: 0.03"
+    taken = {"footprint": BOX, "footprint_padding": 0.03, "inflation_radius": 0.55}
+    assert read(costmap(body), overrides=asked) == taken | asked | {"cost_scaling_factor": 4}
+    assert "footprint itself is used" in caplog.text and BOX in caplog.text
+    assert read(costmap(body), overrides=asked | {"footprint": ""})["robot_radius"] == 0.625
+    assert "footprint" not in read(costmap(body), overrides=asked | {"motion_model": "grid"})
+    assert read(costmap(), overrides=asked) == VALUES | asked
 
 
 def test_the_planners_own_section_stands_alone_but_a_missing_radius_is_pointed_out(read, caplog):
@@ -151,10 +168,10 @@ def test_a_costmap_without_a_namespace_serves_every_robot_as_in_nav2s_launch_fil
         ("robot_radius: $(var radius)", r"robot_radius holds the placeholder '\$\(var radius\)'"),
         ("footprint: '[[<min_x>, 1], [1, 1], [0, 0]]'", "footprint holds the placeholder '<min_x"),
         ("inflation_layer: {inflation_radius: '${R}'}", "inflation_radius holds the placeholder"),
-        ("footprint: '[[1, 1], [1, -1]]'", "footprint must be three or more"),
-        ("footprint: '[[1, 1], [1, -1], [0, 0]'", "footprint must be three or more"),
-        ("footprint: '[[1, 1], [1, -1], [0,5, 0]]'", "footprint must be three or more"),
-        ("footprint: '[[1, 1], [1, -1], [nan, 0]]'", "footprint must be a finite number"),
+        ("footprint: '[[1, 1], [1, -1]]'", "footprint needs at least 3"),
+        ("footprint: '[[1, 1], [1, -1], [0, 0]'", "footprint must be .x, y. pairs"),
+        ("footprint: '[[1, 1], [1, -1], [0,5, 0]]'", "footprint must be .x, y. pairs"),
+        ("footprint: '[[1, 1], [1, -1], [nan, 0]]'", "pairs of finite numbers"),
         ("robot_radius: '0,3'", "robot_radius must be a number"),
         ("plugins: inflation_layer", "plugins must be a list"),
         (ALIASES_OF_ALIASES, "aliases expand to over"),

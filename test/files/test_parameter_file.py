@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 from astar_planner import Settings
+from astar_planner.core.footprint import outline_of
 from astar_planner.files.parameter_file import read_node_parameters, read_parameters
 
 BODY = "{weight: 2, heuristic: octile, smooth: false, pose_spacing: 0.05}"
@@ -42,6 +43,20 @@ def test_every_way_to_write_the_same_settings(read, text):
     assert read(text) == VALUES
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"[[0.5, 0], [-0.5, 0.3], [-0.5, -0.3]]"',
+        "[[.5,0],[-5e-1,+0.3],['-0.5',-0.30],]",
+        "\n      - [0.5, 0]\n      - [-0.5, 0.3]\n      - - -0.5\n        - -0.3",
+        ">\n      [ [0.5, 0],\n        [-0.5, 0.3], [-0.5, -0.3] ]",
+    ],
+)
+def test_every_way_to_write_a_footprint(read, text):
+    footprint = read(section(body=f"\n    footprint: {text}"))["footprint"]
+    assert outline_of(footprint) == ((0.5, 0), (-0.5, 0.3), (-0.5, -0.3))
+
+
 def test_a_later_section_wins_as_in_ros(read):
     assert read(section() + section("/**", "{weight: 3}"))["weight"] == 3
 
@@ -55,8 +70,8 @@ def test_robots_that_differ_need_the_node_named(read):
 
 
 def test_what_all_nodes_are_given_may_be_meant_for_others(read, caplog):
-    assert read(section("/**", "{footprint: [1, 2]}") + section()) == VALUES
-    assert "Ignored 'footprint'" in caplog.text
+    assert read(section("/**", "{plugins: [1, 2]}") + section()) == VALUES
+    assert "Ignored 'plugins'" in caplog.text
 
 
 def test_a_word_that_only_looks_like_a_setting_is_another_nodes(read):
@@ -86,7 +101,12 @@ def test_a_renamed_node(read):
         (section("/**") + section("astar_planer"), "'astar_planer' is not 'astar_planner'"),
         (section(body="{wieght: 2.0}"), "did you mean 'weight'"),
         (section("/**", "{wieght: 2.0}"), "did you mean 'weight'"),
-        (section(body="{footprint: 1}"), "'footprint' is not a setting"),
+        (section(body="{plugins: 1}"), "'plugins' is not a setting"),
+        (section(body="{footprint: 1}"), r"footprint must be \[x, y\] pairs"),
+        (section(body="{footprint: [1, 2]}"), "line 2: each corner of footprint must be a list"),
+        (section(body="{footprint: [[0,5, 0,3]]}"), "line 2: .* has 4 numbers"),
+        (section(body="{footprint: [[1, 1], [1, a]]}"), "footprint must be a number, not 'a'"),
+        (section(body=f"{{footprint: [&a [1, 1]{', *a' * 128}]}}"), "limit of 128 corners"),
         (section(body="{heuristic: octil}"), "heuristic .*did you mean 'octile'"),
         (section(body="{weight: 2, weight: 3}"), "weight is given twice, as 2 and as 3"),
         (section() + section(body="{weight: 3}"), "weight is given twice"),

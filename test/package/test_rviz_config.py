@@ -11,11 +11,13 @@ from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped
 from nav_msgs.msg import OccupancyGrid, Odometry
 from nav_msgs.msg import Path as PathMessage
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from visualization_msgs.msg import MarkerArray
 
 RVIZ = yaml.safe_load((Path(__file__).parents[2] / "config/planner.rviz").read_text())
 MANAGER = RVIZ["Visualization Manager"]
 TYPES = {
     "Map": OccupancyGrid,
+    "MarkerArray": MarkerArray,
     "Path": PathMessage,
     "Odometry": Odometry,
     "SetGoal": PoseStamped,
@@ -57,6 +59,7 @@ def test_every_display_gets_messages_and_every_tool_is_heard():
         rig.wait_for_state("OK")
 
         wait_for(lambda: all(shown.values()), lambda: [n for n in shown if not shown[n]])
-        assert {messages[0].header.frame_id for messages in shown.values()} == {frame}
+        firsts = [getattr(first, "markers", [first])[0] for first, *_ in shown.values()]
+        assert {message.header.frame_id for message in firsts} == {frame}
         (axes,) = (part for part in MANAGER["Displays"] if part["Class"].endswith("/Axes"))
         assert axes["Reference Frame"] == shown["odom"][0].child_frame_id

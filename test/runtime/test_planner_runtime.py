@@ -219,6 +219,15 @@ def test_a_radius_with_no_margin_is_warned_of_once_at_start_up_and_on_a_change(r
         assert sum("no margin" in warning for warning in rig.warnings) == count
 
 
+def test_with_a_footprint_the_margin_is_measured_from_the_disc_that_is_inflated(rig):
+    rig.start(inflation_radius=0.5)
+    rig.configure(footprint=[(1, 0.3), (1, -0.3), (-1, -0.3), (-1, 0.3)], motion_model="grid")
+    rig.configure(motion_model="lattice", robot_radius=2.0)
+    rig.configure(inflation_radius=0.35)
+    first, second = rig.warnings
+    assert "circumscribed radius of 1.05" in first and "inscribed radius of 0.31 m" in second
+
+
 def test_ones_are_refused_in_a_raw_map_but_not_in_a_costmap(rig):
     rig.drive(room(WALL, value=1), map_topic="global/costmap", inflation_radius=0.0)
     assert not rig.warnings
