@@ -103,6 +103,15 @@ def test_two_robots_share_a_map_and_a_parameter_file(launch, tmp_path):
             assert "process has finished cleanly" in process.output
 
 
+def test_a_footprint_without_quotes_reaches_the_node_as_text(launch, rig, tmp_path):
+    footprint, file = "[[0.5, 0.0], [-0.5, 0.3], [-0.5, -0.3]]", tmp_path / "robot.yaml"
+    file.write_text(f"/**: {{ros__parameters: {{footprint: {footprint}}}}}")
+    launch(rig, "planner.launch.py", params_file=file)
+    rig.wait_for_planner()
+    (value,) = rig.call(GetParameters, "get_parameters", names=["footprint"]).values
+    assert value.string_value == footprint
+
+
 def test_a_robot_takes_its_own_section_and_the_argument_sets_the_clock(launch, rig, tmp_path):
     file = tmp_path / "robots.yaml"
     file.write_text(
