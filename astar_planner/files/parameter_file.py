@@ -209,8 +209,6 @@ def _merged_settings(sections: Sections) -> tuple[dict[str, Any], list[str]]:
                 continue
             if is_for_all_nodes(pattern) and not resembles_a_setting(name):
                 ignored.append(spelling)
-            elif name == "footprint":
-                keep_once(of_section, name, as_footprint(value))
             else:
                 keep_once(of_section, name, _value_of(name, value))
         settings |= of_section
@@ -218,6 +216,8 @@ def _merged_settings(sections: Sections) -> tuple[dict[str, Any], list[str]]:
 
 
 def _value_of(name: str, value: yaml.Node) -> Any:
+    if name == "footprint":
+        return as_footprint(value)
     if _TYPES.get(name) is tuple and isinstance(value, yaml.SequenceNode):
         return topic_names([as_text(item, f"each of {name}") for item in value.value], name)
     return typed_value(name, as_text(value, name))
