@@ -199,7 +199,7 @@ class PathStateMachine:
         path, tolerance = self.published, self._inputs.settings.goal_tolerance
         if path.route is None or goal.pose.frame not in ("", path.frame):
             return False
-        return dist(path.route.end, goal.pose.planar[:2]) <= tolerance
+        return dist(path.route.end[:2], goal.pose.planar[:2]) <= tolerance
 
     def _publish(self, path: GoalPath) -> None:
         self.published, self._published_at = path, self._clock()
