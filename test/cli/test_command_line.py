@@ -202,7 +202,7 @@ def test_with_headings_plan_prints_the_yaws_and_the_reversing(called):
 def test_a_footprint_may_keep_the_quotes_that_ros_needs(called):
     footprint = """--set 'footprint:="[[3, 3], [3, -3], [-3, 0]]"'"""
     status, out, _ = called(f"plan {QUERY} {footprint} --picture blocked.png")
-    assert (status, "START_OCCUPIED" in out) == (1, True)
+    assert (status, "the body is too near an obstacle" in out) == (1, True)
 
 
 def test_with_headings_compare_runs_the_one_search_at_several_weights(called):
