@@ -8,6 +8,7 @@ import numpy as np
 from benchmarks import workloads
 from benchmarks.report import Row, print_table, timed
 from benchmarks.ros_features import feature_times
+from benchmarks.ros_sensors import sensor_rows
 from benchmarks.ros_side_by_side import SideBySide
 
 # isort: split
@@ -118,6 +119,7 @@ def ros_rows():
     yield from start_up(small[1])
     yield from topic_and_action(*small)
     yield from topic_and_action(*medium)
+    yield from sensor_rows(*medium)
     with SideBySide(small[1]) as pair:
         print_features(pair, small[0])
     with SideBySide(workloads.big_office()) as pair:

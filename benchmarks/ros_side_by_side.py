@@ -41,10 +41,10 @@ class SideBySide(Rig):
     def note_arrival(self, message):
         self._arrivals.put((perf_counter(), message))
 
-    def launch(self):
+    def launch(self, settings=NODE_SETTINGS):
         """Start the node, with its map latched beforehand as on a robot."""
         self.send_map(self.grid)
-        options = [word for setting in NODE_SETTINGS for word in ("-p", setting)]
+        options = [word for setting in settings for word in ("-p", setting)]
         self.process = self.start_process(*options)
         self.send_initial_pose(*self.start)
 

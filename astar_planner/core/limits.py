@@ -1,6 +1,7 @@
 """The largest inputs accepted. Anything larger is refused before it is allocated."""
 
 MAX_CELLS = 150_000_000
+MAX_CELLS_BEYOND_MAP = 25_000_000
 MAX_RADIUS_CELLS = 1_000
 MAX_POSES = 5_000_000
 MAX_WAYPOINTS = 1_000

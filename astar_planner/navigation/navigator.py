@@ -63,8 +63,12 @@ class Navigator:
         self.report = report
         self.wants_search = self.goal is not None
 
-    def map_changed(self) -> None:
+    def check_route_again(self) -> None:
+        """As `map_changed`, but search only if the route turns out to be blocked."""
         self._checked_at = None
+
+    def map_changed(self) -> None:
+        self.check_route_again()
         self.wants_search = self.goal is not None
 
     def settings_changed(self) -> None:

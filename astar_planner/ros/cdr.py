@@ -22,7 +22,7 @@ _POSE_BYTES = 7 * 8
 
 def read_grid(message: bytes, name: str) -> StampedGrid:
     """Decode a nav_msgs/OccupancyGrid. Its cells are a read-only view of `message`."""
-    reader = _Reader(message)
+    reader = Reader(message)
     stamp, frame = reader.header()
     reader.numbers("iI")  # map_load_time
     resolution, width, height = reader.numbers("fII")
@@ -36,7 +36,7 @@ def read_grid(message: bytes, name: str) -> StampedGrid:
 
 def read_patch(message: bytes) -> Patch:
     """Decode a map_msgs/OccupancyGridUpdate."""
-    reader = _Reader(message)
+    reader = Reader(message)
     stamp, frame = reader.header()
     x, y, width, height = reader.numbers("iiII")
     cells = checked_values(reader.cells(height, width, "the patch"), "the patch")
@@ -63,7 +63,7 @@ def _padded(data: bytes, alignment: int) -> bytes:
     return data + bytes(-len(data) % alignment)
 
 
-class _Reader:
+class Reader:
     def __init__(self, message: bytes) -> None:
         self._order = "<" if message[1] & 1 else ">"
         self._body = memoryview(message)[len(_LITTLE_ENDIAN) :]
@@ -75,8 +75,16 @@ class _Reader:
         return struct.unpack(self._order + kinds, self._bytes(struct.calcsize("<" + kinds)))
 
     def header(self) -> tuple[float, str]:
-        sec, nanosec, length = self.numbers("iII")
-        return sec + nanosec * 1e-9, frame_name(bytes(self._bytes(length)).rstrip(b"\0").decode())
+        sec, nanosec = self.numbers("iI")
+        return sec + nanosec * 1e-9, frame_name(self.text())
+
+    def text(self) -> str:
+        return bytes(self._bytes(*self.numbers("I"))).rstrip(b"\0").decode()
+
+    def sequence(self, kind: str) -> NDArray[Any]:
+        """Read numbers of at most four bytes each, named as in NumPy, after their count."""
+        (length,), dtype = self.numbers("I"), np.dtype(self._order + kind)
+        return np.frombuffer(self._bytes(length * dtype.itemsize), dtype)
 
     def cells(self, rows: int, cols: int, name: str) -> NDArray[np.int8]:
         check_size(rows, cols, name)

@@ -22,9 +22,11 @@ from astar_planner.ros.message_conversions import header_for, stamped_pose_from_
 from astar_planner.ros.optional_packages import describe_missing, map_msgs
 from astar_planner.ros.parameters import declare_settings, watch_settings
 from astar_planner.ros.qos import NEWEST_OF_ANY_PUBLISHER
+from astar_planner.ros.sensor_subscriptions import SensorSubscriptions
 from astar_planner.ros.service_servers import ServiceServers
 from astar_planner.ros.status_publisher import StatusPublisher
 from astar_planner.ros.tf_listener import TfListener
+from astar_planner.runtime.frame_transformer import frame_name
 from astar_planner.runtime.path_state_machine import GoalPath
 from astar_planner.runtime.planner_runtime import PlannerRuntime
 
@@ -49,6 +51,8 @@ class PlannerNode(LifecycleNode):
         self.runtime = PlannerRuntime(settings, TfListener(self), self, self._map_topic)
         self._follow_path = FollowPathClient(self, self.runtime, self._status)
         self._debug_topics = DebugTopics(self, self.runtime, self._status)
+        sensors = self.runtime.sensors
+        self._sensors = SensorSubscriptions(self, sensors.buffer, sensors.wake, self._status.refuse)
         self.runtime.start(on_kernels_loaded)
 
         watch_settings(self, settings, self._on_settings)
@@ -90,6 +94,9 @@ class PlannerNode(LifecycleNode):
     def publish_report(self, report: Report) -> None:
         self._status.show(report)
 
+    def publish_sensor_warning(self, warning: str) -> None:
+        self._status.set_sensor_warning(warning)
+
     def log_warning(self, message: str) -> None:
         self.get_logger().warning(message)
 
@@ -108,6 +115,7 @@ class PlannerNode(LifecycleNode):
         if map_msgs is not None:
             kind, topic = map_msgs.OccupancyGridUpdate, f"{self._map_topic}_updates"
             subscribe(kind, topic, "a map patch", self._on_patch, _QUEUED_PATCHES)
+        self._sensors.update()
         return TransitionCallbackReturn.SUCCESS
 
     def on_activate(self, _: Any) -> Any:
@@ -122,7 +130,9 @@ class PlannerNode(LifecycleNode):
     def on_cleanup(self, _: Any) -> Any:
         while self._map_subscriptions:
             self._map_subscriptions.pop().destroy()
+        self._sensors.close()
         self.runtime.inputs.clear()
+        self.runtime.sensors.reset()
         return TransitionCallbackReturn.SUCCESS
 
     def on_shutdown(self, state: Any) -> Any:
@@ -178,11 +188,13 @@ class PlannerNode(LifecycleNode):
 
     def _on_settings(self, settings: Settings) -> None:
         self.runtime.configure(settings)
+        if self._map_subscriptions:  # That is, the node is configured.
+            self._sensors.update()
         self._follow_path.update()
 
     def _on_odometry(self, message: Any) -> None:
         pose = stamped_pose_from_msg(message.header, message.pose.pose, "the odometry's pose")
-        self.runtime.put_odometry(pose)
+        self.runtime.put_odometry(pose, frame_name(message.child_frame_id))
 
     def _on_initialpose(self, message: Any) -> None:
         pose = stamped_pose_from_msg(message.header, message.pose.pose, "the initial pose")

@@ -1,4 +1,4 @@
-"""The services `~/get_plan`, `~/is_path_valid` and `~/cancel`."""
+"""The services `~/get_plan`, `~/is_path_valid`, `~/clear_obstacles` and `~/cancel`."""
 
 from typing import Any
 
@@ -31,6 +31,7 @@ class ServiceServers:
         # The group is reentrant, so that a call that waits does not shut out the others.
         options = {"callback_group": ReentrantCallbackGroup(), "qos_profile": EVERY_CALL}
         node.create_service(Trigger, "~/cancel", self._cancel, **options)
+        node.create_service(Trigger, "~/clear_obstacles", self._clear_obstacles, **options)
         node.create_service(GetPlan, "~/get_plan", self._get_plan, **options)
         if nav2_services is not None:
             kind = nav2_services.IsPathValid
@@ -40,6 +41,11 @@ class ServiceServers:
         had_goal = self._runtime.cancel_goal()
         response.success = True
         response.message = GOAL_CANCELLED.message if had_goal else "There was no goal to cancel."
+        return response
+
+    def _clear_obstacles(self, _: Any, response: Any) -> Any:
+        response.success = True
+        response.message = f"Marks cleared: {self._runtime.sensors.clear():,}."
         return response
 
     async def _get_plan(self, call: Any, response: Any) -> Any:

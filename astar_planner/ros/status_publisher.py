@@ -1,6 +1,7 @@
 """Publishes the node's state on `~/status` and `/diagnostics`, and logs each change of it."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from threading import Lock
 from time import monotonic
 from typing import Any, TypeVar
@@ -24,7 +25,12 @@ _OK_STATES = (
     NodeState.PLANNING,
     NodeState.GOAL_REACHED,
 )
-_ERROR_STATES = (NodeState.TF_ERROR, NodeState.CONTROLLER_ERROR, NodeState.INTERNAL_ERROR)
+_ERROR_STATES = (
+    NodeState.TF_ERROR,
+    NodeState.SENSOR_ERROR,
+    NodeState.CONTROLLER_ERROR,
+    NodeState.INTERNAL_ERROR,
+)
 _NO_PLAN = Plan(Status.NO_PATH, "")
 _SECONDS_BETWEEN_LIKE_REFUSALS = 5.0
 
@@ -39,7 +45,7 @@ class StatusPublisher:
         self._lock = Lock()
         self.report = _LOADING
         self._is_active: bool | None = None
-        self._controller_error = self._refusal = ""
+        self._controller_error = self._sensor_warning = self._refusal = ""
         self._refused_at: dict[str, tuple[str, float]] = {}
         self._logged: tuple[NodeState | Status, bool] | None = None
         self._message: Any = None
@@ -59,6 +65,11 @@ class StatusPublisher:
             if error != self._controller_error:
                 self._controller_error = error
                 self._publish()
+
+    def set_sensor_warning(self, warning: str) -> None:
+        with self._lock:
+            self._sensor_warning = warning
+            self._publish()
 
     def refuse(self, what: str, cause: object) -> None:
         """Log bad input, and keep the last case in the status. The state stays as it is."""
@@ -93,6 +104,8 @@ class StatusPublisher:
         report = self.report if self._is_active else _INACTIVE
         if report.state is Status.OK and self._controller_error:
             report = Report(NodeState.CONTROLLER_ERROR, self._controller_error, report.plan)
+        if self._sensor_warning not in report.message:
+            report = replace(report, warning=f"{report.warning} {self._sensor_warning}".lstrip())
         plan = report.plan or _NO_PLAN
         values = {
             "cost": plan.cost,

@@ -8,6 +8,7 @@ from astar_planner.planner import Planner
 
 _FREE_SECONDS = 2.0
 _REST_PER_SECOND_OF_WORK = 20.0
+_SECONDS_AFTER_MARKS = 10.0
 
 
 class IdlePreparation:
@@ -30,6 +31,12 @@ class IdlePreparation:
             self._rest_until = self._last_work + _REST_PER_SECOND_OF_WORK * self._worked
             self._worked = 0.0
         self.due = self._rest_until
+
+    def marks_changed(self) -> None:
+        """Marks change all the time while the robot drives, so the work waits for a while."""
+        if self.due == inf:
+            self.map_changed()
+            self.due = max(self.due, self._clock() + _SECONDS_AFTER_MARKS)
 
     def work(self, planner: Planner, stop: Callable[[], bool]) -> None:
         began = self._clock()

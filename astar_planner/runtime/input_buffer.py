@@ -1,13 +1,17 @@
-"""The newest map, keepout mask and settings. Callbacks put them here, and the worker takes them."""
+"""The newest map, mask, marks and settings. Other threads put them here for the worker."""
 
 from collections.abc import Callable
 from threading import Lock
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from astar_planner.core.settings import Settings
 from astar_planner.core.types import Poses
 from astar_planner.maps.cost_model import cost_model
 from astar_planner.maps.grid import Grid, refuse_zeros_and_ones
+from astar_planner.maps.marks import NO_MARKS
 from astar_planner.navigation.status_report import Unavailable
 from astar_planner.runtime.frame_transformer import FrameTransformer
 from astar_planner.runtime.kernel_loader import KernelLoader
@@ -44,6 +48,7 @@ class InputBuffer:
         self._lock = Lock()
         self._maps = MapBuffer()
         self._mask: MaskPlacement | None = None
+        self._marks = NO_MARKS, ""
         self._from_scratch = False
 
     @property
@@ -51,6 +56,10 @@ class InputBuffer:
         """The newest map's frame. It is empty before any map has arrived."""
         newest = self._maps.newest
         return "" if newest is None else newest.frame
+
+    @property
+    def newest_map(self) -> StampedGrid | None:
+        return self._maps.newest
 
     @property
     def mask_needs_tf(self) -> bool:
@@ -82,10 +91,18 @@ class InputBuffer:
             self.version += 1
         self._on_change()
 
+    def put_marks(self, points: NDArray[np.float64], frame: str) -> None:
+        with self._lock:
+            self._marks = points, frame
+            self.version += 1
+        self._on_change()
+
     def put_settings(self, settings: Settings) -> None:
         if (newest := self._maps.newest) is not None:
             cost_model(settings, newest.grid.resolution)
         with self._lock:
+            if settings.plan_beyond_map != self.settings.plan_beyond_map:
+                self._maps.start_over()
             self.settings = settings
             self.version += 1
         self._on_change()
@@ -118,6 +135,11 @@ class InputBuffer:
         mask = self._mask
         return None if mask is None else mask.grid_in(frame)
 
+    def marks_in(self, frame: str) -> NDArray[np.float64]:
+        """Return the same object until the marks change."""
+        points, own_frame = self._marks
+        return points if own_frame == frame else NO_MARKS
+
     def blocks(self, poses: Poses, frame: str) -> bool:
         """Whether a path is invalid on the newest inputs, which the worker may not have yet."""
         newest, settings = self._maps.newest, self.settings
@@ -125,6 +147,7 @@ class InputBuffer:
         if newest is None or newest.frame != frame or not self.kernels.is_ready_for(settings):
             return True
         try:
-            return is_blocked_on(newest.grid, self.mask_in(frame), settings, poses)
+            mask, marks = self.mask_in(frame), self.marks_in(frame)
+            return is_blocked_on(newest.grid, mask, settings, poses, marks)
         except Unavailable:
             return True

@@ -6,6 +6,7 @@ from dataclasses import replace
 from astar_planner.core.types import Pose
 from astar_planner.navigation.status_report import SEARCHING, Unavailable
 from astar_planner.runtime.frame_transformer import FrameTransformer
+from astar_planner.runtime.obstacle_marker import ObstacleMarker
 from astar_planner.runtime.path_state_machine import Goal, GoalPath, PathStateMachine
 from astar_planner.runtime.planner_updater import PlannerUpdater
 from astar_planner.runtime.pose_sources import PoseSources
@@ -20,9 +21,10 @@ class NavigatorRunner:
         machine: PathStateMachine,
         transformer: FrameTransformer,
         robot: PoseSources,
+        sensors: ObstacleMarker,
     ) -> None:
         self._state, self._machine = state, machine
-        self._transformer, self._robot = transformer, robot
+        self._transformer, self._robot, self._sensors = transformer, robot, sensors
         self._goal_and_frame: tuple[Goal, str] | None = None
 
     def step(self, goal: Goal, stop: Callable[[], bool]) -> bool:
@@ -65,6 +67,8 @@ class NavigatorRunner:
             state.navigator.set_goal(goal.pose.planar)
             self._goal_and_frame = goal, state.frame
         robot = self._robot.locate(state.frame, state.planner.settings)
+        self._sensors.require_sight()
+        state.make_room_for("goal", robot, goal.pose.planar)
         state.navigator.observe(robot)
         return robot
 

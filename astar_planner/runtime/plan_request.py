@@ -67,6 +67,7 @@ class PlanRequest:
             state.catch_up()
             if self._query is None or self._frame != state.frame:
                 self._query, self._frame = self._new_query(state, transformer, robot), state.frame
+            state.make_room_for("request", *self._poses)
             plan = self._query.advance(
                 state.planner,
                 lambda: stop() or self.answer.done(),
@@ -92,6 +93,7 @@ class PlanRequest:
         else:
             start = transformer.onto_map(frame, self._start, "start").planar
         waypoints = [transformer.onto_map(frame, pose, "goal").planar for pose in self._waypoints]
+        self._poses = [start, *waypoints]
         return WaypointQuery(start, waypoints, settings.max_planning_time, self._goal_tolerance)
 
     def _is_still_valid(self, plan: Plan, state: PlannerUpdater) -> bool:

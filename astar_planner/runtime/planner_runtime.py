@@ -15,6 +15,7 @@ from astar_planner.navigation.is_path_valid import invalid_poses_ahead
 from astar_planner.navigation.status_report import GOAL_CANCELLED, Report, Unavailable
 from astar_planner.runtime.frame_transformer import FrameTransformer, StampedPose, TransformTree
 from astar_planner.runtime.input_buffer import InputBuffer
+from astar_planner.runtime.obstacle_marker import ObstacleMarker
 from astar_planner.runtime.path_state_machine import Goal, PathOutputs, PathStateMachine
 from astar_planner.runtime.path_watchdog import PathWatchdog
 from astar_planner.runtime.plan_request import PlanRequest
@@ -30,12 +31,15 @@ _LEAST_MARGIN_METRES = 0.049
 class Outputs(PathOutputs, Log, Protocol):
     """Where the runtime's results go. Each method is called from several threads."""
 
+    def publish_sensor_warning(self, warning: str) -> None:
+        """Say why a sensor cannot be used, whatever the state. An empty text takes that back."""
+
 
 class PlannerRuntime:
     """Give it maps, poses, goals and requests. Paths and reports come back through `outputs`.
 
     Each method returns at once. Input that cannot be used raises `ValueError` and changes nothing.
-    Maps, patches and masks go straight to `inputs`.
+    Maps, patches and masks go straight to `inputs`, and scans and clouds to `sensors`.
     """
 
     def __init__(
@@ -48,8 +52,11 @@ class PlannerRuntime:
         self.inputs = InputBuffer(self._with_map_type(settings), self._transformer, self._on_input)
         self.path_machine = PathStateMachine(self.inputs, outputs, monotonic, self._on_due)
         self._watchdog = PathWatchdog(self.inputs, self.path_machine, monotonic)
+        self.sensors = ObstacleMarker(
+            self.inputs, self._transformer, self._robot, outputs.publish_sensor_warning
+        )
         self.worker = Worker(
-            self.inputs, self.path_machine, self._transformer, self._robot, outputs
+            self.inputs, self.path_machine, self._transformer, self._robot, self.sensors, outputs
         )
         self._margin_warning = ""
 
@@ -75,6 +82,7 @@ class PlannerRuntime:
             raise ValueError("the node is not active")
 
     def close(self) -> None:
+        self.sensors.close()
         self.worker.close()
         self.path_machine.close()
         self._watchdog.close()
@@ -84,11 +92,13 @@ class PlannerRuntime:
     def configure(self, settings: Settings) -> None:
         self.inputs.put_settings(self._with_map_type(settings))
         self._transformer.tolerance = settings.transform_tolerance
+        self.sensors.configure(self.inputs.settings)
         self.worker.wake(interrupt=True)
         self._warn_of_no_margin()
 
-    def put_odometry(self, pose: StampedPose) -> None:
+    def put_odometry(self, pose: StampedPose, child_frame: str = "") -> None:
         self._robot.put_odometry(pose)
+        self.sensors.buffer.placement.put_odometry(pose, child_frame)
 
     def put_initial_pose(self, pose: StampedPose) -> None:
         self._robot.put_initial_pose(pose)
@@ -100,6 +110,8 @@ class PlannerRuntime:
         self._transformer.tree.clear()
         self._robot.forget_odometry()
         self.inputs.forget_stamps()
+        self.sensors.buffer.clock_jumped_back()
+        self.sensors.clear()
 
     # The active goal.
 

@@ -1,12 +1,21 @@
 """The worker's planner, and how it is kept up to date with the input buffer."""
 
-from astar_planner.core.types import Poses
+from math import inf
+from time import monotonic
+
+from astar_planner.core.types import Pose, Poses
 from astar_planner.maps.grid import Grid
+from astar_planner.maps.marks import NO_MARKS
 from astar_planner.navigation.navigator import Navigator
 from astar_planner.navigation.status_report import NodeState, Unavailable
 from astar_planner.planner import Planner
 from astar_planner.runtime.idle_preparation import IdlePreparation
 from astar_planner.runtime.input_buffer import InputBuffer, InputChanges
+from astar_planner.runtime.map_extent import MapExtent
+
+# Each change of the marks is checked against the route at once. But while the route stays valid,
+# a better one is looked for only this often.
+_SECONDS_BETWEEN_SEARCHES = 0.25
 
 
 class PlannerUpdater:
@@ -22,6 +31,8 @@ class PlannerUpdater:
         self._inputs, self._map_topic = inputs, map_topic
         self._input_version = -1
         self._mask: Grid | None = None
+        self._marks, self._extent = NO_MARKS, MapExtent()
+        self._marks_searched_at, self._marks_are_new = -inf, False
 
     @property
     def planner(self) -> Planner:
@@ -38,6 +49,16 @@ class PlannerUpdater:
             self._mask = mask
             if self.planner.set_keepout(mask):
                 self._note_change()
+        self._catch_up_with_marks()
+
+    def make_room_for(self, purpose: str, start: Pose, *goals: Pose) -> None:
+        """With `plan_beyond_map`, extend the map to these poses. May raise `Unavailable`."""
+        grid, settings = self.planner.grid, self.planner.settings
+        if grid is None or not settings.plan_beyond_map:
+            return
+        if (grown := self._extent.grown(grid, settings, purpose, (start, *goals))) is not None:
+            self.planner.set_map(grown, allow_ones=True)
+            self._note_change()
 
     def newer_input_blocks(self, poses: Poses) -> bool:
         """Whether `poses` are blocked by input that the planner has not taken in yet.
@@ -45,6 +66,18 @@ class PlannerUpdater:
         Catching up again instead could go on for ever under a stream of maps.
         """
         return bool(len(poses)) and self._is_behind() and self._inputs.blocks(poses, self.frame)
+
+    def _catch_up_with_marks(self) -> None:
+        if (marks := self._inputs.marks_in(self.frame)) is not self._marks:
+            self._marks = marks
+            if self.planner.show_marks(marks):
+                self.cost_changes, self._marks_are_new = self.cost_changes + 1, True
+                self.navigator.check_route_again()
+                self.preparation.marks_changed()
+        is_due = monotonic() - self._marks_searched_at >= _SECONDS_BETWEEN_SEARCHES
+        if self._marks_are_new and (is_due or self.navigator.route is None):
+            self._marks_searched_at, self._marks_are_new = monotonic(), False
+            self.navigator.map_changed()
 
     def _is_behind(self) -> bool:
         try:
@@ -61,15 +94,18 @@ class PlannerUpdater:
         # New settings need not suit the old map, and inflating that again would be wasted.
         if changes.from_scratch or (changed and whole is not None):
             self.navigator.planner, self._mask, self.frame = Planner(settings), None, ""
+            self._marks = NO_MARKS
         elif changed:
             self.planner.configure(settings)
         if whole is not None:
             # The map was checked on arrival. Since then a patch may have cleared its last obstacle.
-            changed |= self.planner.set_map(whole.grid, allow_ones=True)
+            grid = self._extent.for_new_map(whole.grid, settings)
+            changed |= self.planner.set_map(grid, allow_ones=True)
             changed |= whole.frame != self.frame
             self.frame = whole.frame
         for patch in changes.map.patches:
-            changed |= self.planner.patch_map(patch.row, patch.col, patch.values)
+            row, col = patch.row - self._extent.box.top, patch.col - self._extent.box.left
+            changed |= self.planner.patch_map(row, col, patch.values)
         self._input_version = changes.version
         if changed:
             self._note_change()

@@ -1,5 +1,7 @@
 """Where the robot is, according to TF, odometry or `initialpose`."""
 
+from contextlib import suppress
+
 from astar_planner.core.rigid_transforms import planar_pose
 from astar_planner.core.settings import Settings
 from astar_planner.core.types import Pose
@@ -31,6 +33,19 @@ class PoseSources:
 
     def forget_odometry(self) -> None:
         self._odometry = None
+
+    @property
+    def is_initial_pose(self) -> bool:
+        """Whether there is an initial pose, and neither TF nor odometry has taken over."""
+        return self._initial is not None and self._tracked_by is None
+
+    def has_only_initial_pose(self, frame: str, settings: Settings) -> bool:
+        """As `is_initial_pose`, after a look at both. Any thread may call it."""
+        if self.is_initial_pose:
+            for source in ("tf", "odom"):
+                with suppress(Unavailable):
+                    self._track(source, frame, settings)
+        return self.is_initial_pose
 
     def locate(self, frame: str, settings: Settings) -> Pose:
         """Return the robot's pose in `frame`, or raise `Unavailable` with the reason."""

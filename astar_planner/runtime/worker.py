@@ -14,6 +14,7 @@ from astar_planner.navigation.status_report import NO_GOAL, NodeState, Report, U
 from astar_planner.runtime.frame_transformer import FrameTransformer
 from astar_planner.runtime.input_buffer import InputBuffer
 from astar_planner.runtime.navigator_runner import NavigatorRunner
+from astar_planner.runtime.obstacle_marker import ObstacleMarker
 from astar_planner.runtime.path_state_machine import GoalPath, PathStateMachine
 from astar_planner.runtime.plan_request import Answer, PlanRequest
 from astar_planner.runtime.planner_updater import PlannerUpdater
@@ -44,10 +45,11 @@ class Worker:
         machine: PathStateMachine,
         transformer: FrameTransformer,
         robot: PoseSources,
+        sensors: ObstacleMarker,
         log: Log,
     ) -> None:
         self._inputs, self._machine, self._log = inputs, machine, log
-        self._transformer, self._robot = transformer, robot
+        self._transformer, self._robot, self._sensors = transformer, robot, sensors
         self._jobs: deque[tuple[Callable[[PlannerUpdater], Any], Future[Any]]] = deque()
         self._requests: deque[PlanRequest] = deque()
         self._woken, self._closing = Event(), Event()
@@ -107,7 +109,9 @@ class Worker:
                 gc.collect()  # The next planner may need the memory of the one that failed.
 
     def _work_until_closed(self, state: PlannerUpdater) -> None:
-        tracker = NavigatorRunner(state, self._machine, self._transformer, self._robot)
+        tracker = NavigatorRunner(
+            state, self._machine, self._transformer, self._robot, self._sensors
+        )
         while True:
             self._woken.clear()
             self._interrupted = False

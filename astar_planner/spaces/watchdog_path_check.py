@@ -6,16 +6,21 @@ It looks only at the cells near the path, so a large map takes no longer than a 
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from astar_planner.collision.escape_rules import DEEPEST_IN_KEEPOUT
 from astar_planner.core.cell_geometry import Polyline
 from astar_planner.core.polyline import distances_along
 from astar_planner.core.settings import Settings
 from astar_planner.core.types import Poses
+from astar_planner.maps.beyond_map import window
 from astar_planner.maps.costmap import Costmap
 from astar_planner.maps.grid import Grid
 from astar_planner.maps.keepout_layer import KeepoutLayer
 from astar_planner.maps.layers import Layer
+from astar_planner.maps.marks import NO_MARKS
+from astar_planner.maps.obstacle_layer import OBSTACLES, ObstacleLayer
+from astar_planner.maps.weight_grid import Box
 from astar_planner.spaces.grid.disc_robot import DiscRobot
 from astar_planner.spaces.model_choice import motion_model_for
 
@@ -24,7 +29,13 @@ _CELLS_PER_PIECE = 200
 _OVERLAP_CELLS = 4
 
 
-def is_blocked_on(grid: Grid, mask: Grid | None, settings: Settings, poses: Poses) -> bool:
+def is_blocked_on(
+    grid: Grid,
+    mask: Grid | None,
+    settings: Settings,
+    poses: Poses,
+    marks: NDArray[np.float64] = NO_MARKS,
+) -> bool:
     """Inflate only the map round each piece of the path, and check the piece on that."""
     settings, cell = replace(settings, inflation_radius=0.0), grid.resolution
     radius = settings.circumscribed_radius
@@ -37,14 +48,17 @@ def is_blocked_on(grid: Grid, mask: Grid | None, settings: Settings, poses: Pose
     # Converted once, on the whole map: on another origin, a point on a cell's edge could round
     # into the next cell.
     points = grid.points_of(poses)
+    marks = np.column_stack(grid.to_world(*(np.floor(grid.points_of(marks)) + 0.5).T))
     for begin in np.arange(0.0, along[-1] + cell, length):
         first, last = np.searchsorted(along[:-1], (begin, begin + length + _OVERLAP_CELLS * cell))
         piece = slice(first, last + 1)
-        part, corner = _part_round(points[piece], grid, margin)
+        part, corner = _part_round(points[piece], grid, margin, settings.plan_beyond_map)
         if part is None:
             return True
         mask_part = mask and _part_round(mask.points_of(poses[piece]), mask, margin)[0]
         layers: dict[str, Layer] = {"keepout": KeepoutLayer(mask_part.copy())} if mask_part else {}
+        if len(marks):
+            layers[OBSTACLES] = ObstacleLayer(marks)
         costmap = Costmap(part, settings, layers)
         if settings.has_headings:
             robot = motion_model_for(costmap, settings).robot(settings)
@@ -56,9 +70,15 @@ def is_blocked_on(grid: Grid, mask: Grid | None, settings: Settings, poses: Pose
     return False
 
 
-def _part_round(points: Polyline, grid: Grid, margin: float) -> tuple[Grid | None, tuple[int, int]]:
+def _part_round(
+    points: Polyline, grid: Grid, margin: float, beyond_map: bool = False
+) -> tuple[Grid | None, tuple[int, int]]:
     """Return the part of `grid` within `margin` metres of the points, and its first cell."""
     reach = margin / grid.resolution
+    if beyond_map:
+        corners = np.concatenate((points.min(axis=0) - reach, points.max(axis=0) + reach + 1))
+        box = Box(*np.floor(corners).astype(int).tolist())
+        return window(grid, box), (box.top, box.left)
     top, left = np.maximum(points.min(axis=0) - reach, 0).astype(int)
     bottom, right = np.maximum(points.max(axis=0) + reach + 1, 0).astype(int)
     data = grid.data[top:bottom, left:right]

@@ -1,6 +1,7 @@
 """The node with the real tf2_ros."""
 
 import math
+from collections import deque
 
 import numpy as np
 import pytest
@@ -14,9 +15,11 @@ from diagnostic_msgs.msg import DiagnosticStatus
 from floors import GOAL, START, is_detour, is_straight, room
 from geometry_msgs.msg import PoseStamped, Quaternion, TransformStamped, Vector3
 from oracle import Oracle
+from sensors import scan, walls
 
 from astar_planner import Grid, Settings
-from astar_planner.ros.message_conversions import to_pose_msg
+from astar_planner.maps.marks import load_marks_kernels
+from astar_planner.ros.message_conversions import seconds_from_msg, to_pose_msg
 
 
 def link(rig, parent, child, x, y, yaw=0.0, stamp=None):
@@ -167,3 +170,47 @@ def test_a_goal_on_the_floor_above_is_not_on_this_map(rig, static_tf):
     rig.send_goal(*START, frame="floor2")
     rig.wait_for_state("GOAL_OUTSIDE_MAP", "not on this map", "4.0 m above")
     rig.next_empty_path()
+
+
+def marks_of(rig):
+    return rig.planner.runtime.inputs.marks_in("map")
+
+
+@pytest.mark.parametrize("turn", [Quaternion(z=1.0, w=0.0), Quaternion(y=1.0, w=0.0)])
+def test_a_laser_that_is_set_back_and_faces_the_rear_upright_or_upside_down(rig, static_tf, turn):
+    load_marks_kernels()
+    mount = link(rig, "base_link", "laser", -0.3, 0)
+    mount.transform.rotation = turn
+    static_tf.sendTransform([link(rig, "map", "base_link", 5, 3), mount])
+    rig.start_with(room())
+    seen = scan((4.7, 3, math.pi), [(2.8, 3.8, 3.0, 4.0)], 181, math.pi)
+    if turn.y:  # Upside down, its beams go round the other way.
+        seen |= {"angle_min": -seen["angle_min"], "angle_increment": -seen["angle_increment"]}
+    stop = rig.keep_sending(lambda: rig.send_scan(seen, "laser"))
+    wait_for(lambda: len(marks_of(rig)))
+    assert np.abs(marks_of(rig) - (2.9, 3.9)).max() < 0.101
+    stop()
+    # Only the beams on the box's side measure anything, so they must be the ones that clear it.
+    seen["ranges"] = np.where(np.arange(181) < 90, np.inf, np.nan)
+    rig.keep_sending(lambda: rig.send_scan(seen, "laser"))
+    wait_for(lambda: not len(marks_of(rig)))
+
+
+@pytest.mark.parametrize("late", ["scans", "tf"])
+def test_a_spinning_robot_smears_no_walls_when_scans_or_tf_come_late(rig, tf, static_tf, late):
+    load_marks_kernels()
+    static_tf.sendTransform([link(rig, "map", "odom", 5, 3), link(rig, "base_link", "laser", 0, 0)])
+    rig.start_with(room())
+    stamps, began = deque(maxlen=6), seconds_from_msg(rig.header().stamp)
+
+    def spin():
+        stamps.append(rig.header().stamp)
+        of_tf, of_scan = (stamps[0], stamps[-1]) if late == "tf" else (stamps[-1], stamps[0])
+        yaw = seconds_from_msg(of_tf) - began
+        tf.sendTransform(link(rig, "odom", "base_link", 0, 0, yaw, stamp=of_tf))
+        pose = (5, 3, seconds_from_msg(of_scan) - began)
+        rig.send_scan(scan(pose, walls(3.05, 1.05, 6.95, 4.95), 90, 1.0), "laser", stamp=of_scan)
+
+    rig.keep_sending(spin)
+    wait_for(lambda: len(marks_of(rig)) > 40)
+    assert np.abs(marks_of(rig) - (5, 3)).max(axis=1) == pytest.approx(1.95, abs=0.001)

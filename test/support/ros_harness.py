@@ -10,6 +10,7 @@ import sys
 import tempfile
 import threading
 import uuid
+from array import array
 from contextlib import ExitStack, contextmanager
 from functools import cache
 from pathlib import Path
@@ -35,6 +36,7 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from rosgraph_msgs.msg import Clock
+from sensor_msgs.msg import LaserScan
 from waiting import PATIENCE, result, wait_for
 
 from astar_planner import Planner
@@ -48,7 +50,7 @@ from astar_planner.ros.planner_node import PlannerNode
 from astar_planner.ros.qos import LATCHED
 from astar_planner.ros.run_node import spin_in_background
 
-__all__ = ["PATIENCE", "Process", "Rig", "context", "result", "wait_for"]
+__all__ = ["PATIENCE", "Process", "Rig", "context", "result", "scan_message", "wait_for"]
 
 _GLOBAL_TOPICS = ("tf", "tf_static", "clock", "diagnostics")
 
@@ -58,6 +60,11 @@ def context():
     shared = rclpy.Context()
     shared.init(args=[])
     return shared
+
+
+def scan_message(scan, header, stamp=None):
+    header.stamp = stamp or header.stamp
+    return LaserScan(header=header, **scan | {"ranges": array("f", scan["ranges"])})
 
 
 class Process:
@@ -115,11 +122,12 @@ class Rig(ExitStack):
         self.callback(spin_in_background(executor, node.get_logger()))
         return node
 
-    def start_planner(self, *remappings, **settings):
+    def start_planner(self, *remappings, params_file=None, **settings):
         """Run the planner node in this process."""
         Planner()  # Compile now, if need be, rather than within a test's patience.
         overrides = [Parameter(name, value=value) for name, value in settings.items()]
         arguments = self.arguments(*remappings)
+        arguments += ["--params-file", str(params_file)] if params_file else []
         self.planner = self.spin(
             PlannerNode(context=context(), cli_args=arguments, parameter_overrides=overrides)
         )
@@ -234,6 +242,10 @@ class Rig(ExitStack):
         message.header.stamp = stamp or message.header.stamp
         message.pose.pose = self.stamped(*pose).pose
         self.publisher(Odometry, "odom", qos).publish(message)
+
+    def send_scan(self, scan, frame="base_link", *, topic="scan", stamp=None):
+        """`scan` holds the keywords of `add_scan`."""
+        self.publisher(LaserScan, topic).publish(scan_message(scan, self.header(frame), stamp))
 
     def client(self, kind, service):
         if service not in self._clients:

@@ -4,11 +4,13 @@ from floors import GOAL, START
 from waiting import result, wait_for
 
 from astar_planner import Planner, Settings
+from astar_planner.core.readings import checked_scan
 from astar_planner.core.rigid_transforms import matrix_from, quaternion_z_w
 from astar_planner.runtime.frame_transformer import StampedPose
 from astar_planner.runtime.map_buffer import StampedGrid
 from astar_planner.runtime.plan_request import PlanRequest
 from astar_planner.runtime.planner_runtime import PlannerRuntime
+from astar_planner.runtime.sensor_buffer import SensorMessage
 
 
 def stamped(x, y, yaw=0.0, *, z=0.0, frame="", stamp=0.0):
@@ -48,6 +50,8 @@ class Recorder:
     def __init__(self):
         self.paths, self.reports, self.warnings, self.errors = [], [], [], []
         self.publish_path, self.publish_report = self.paths.append, self.reports.append
+        self.sensor_warnings = [""]
+        self.publish_sensor_warning = self.sensor_warnings.append
         self.log_warning, self.log_error = self.warnings.append, self.errors.append
 
 
@@ -83,6 +87,11 @@ class RuntimeRig(Recorder):
 
     def put_mask(self, grid, frame="map"):
         self.runtime.inputs.put_mask(StampedGrid(grid, frame))
+
+    def put_scan(self, scan, frame="base_link", topic="scan", stamp=0.0):
+        """`scan` holds the keywords of `add_scan`."""
+        self.runtime.sensors.buffer.put(topic, SensorMessage(checked_scan(**scan), frame, stamp))
+        self.runtime.sensors.wake()
 
     def ask(self, start, *waypoints, **options):
         request = PlanRequest(start, waypoints, **options)
