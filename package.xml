@@ -36,6 +36,7 @@
   <test_depend>lifecycle_msgs</test_depend>
   <test_depend>python3-hypothesis</test_depend>
   <test_depend>python3-pytest</test_depend>
+  <test_depend>python3-shapely</test_depend>
   <test_depend>rosgraph_msgs</test_depend>
 
   <export>

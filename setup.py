@@ -42,8 +42,15 @@ setup(
         "tqdm",
     ],
     extras_require={
-        "test": ["hypothesis", "pytest>=7"],
-        "dev": ["coverage>=7.10", "mypy~=2.5.0", "ruff~=0.17.8", "types-PyYAML", "types-tqdm"],
+        "test": ["hypothesis", "pytest>=7", "shapely>=2"],
+        "dev": [
+            "coverage>=7.10",
+            "mypy~=2.5.0",
+            "ompl",
+            "ruff~=0.17.8",
+            "types-PyYAML",
+            "types-tqdm",
+        ],
         "bench": ["matplotlib", "pyastar2d", "w9-pathfinding"],
     },
     entry_points={

@@ -338,3 +338,5 @@ def _warm_up_headings() -> None:
     planner.set_map(Grid(data, 1.0))
     planner.path_cost(planner.plan((5.5, 20.5, 0.0), (30.5, 20.5)).poses)
     planner.plan((30.5, 20.5, 0.0), (30.5, 1.5))
+    planner.configure(planner.settings.updated({"minimum_turning_radius": 9.0}))
+    planner.plan((17.5, 20.5, 0.0), (30.5, 20.5, 0.0))  # It is shut in, and tries harder.

@@ -6,6 +6,7 @@ from functools import partial
 from benchmarks import (
     deadlines,
     drive,
+    headings,
     map_changes,
     optimal,
     repairs,
@@ -31,6 +32,8 @@ def main():
         "jps": optimal.jump_point_search,
         "hurry": deadlines.a_tenth_of_the_time,
         "overruns": deadlines.overruns,
+        "headings": headings.against_smac,
+        "heading-limits": headings.limits,
         "sizes": scaling.sizes,
         "features": scaling.features,
     }
@@ -48,4 +51,5 @@ def main():
         draw_chart(chart, "bench.png")
 
 
-main()
+if __name__ == "__main__":
+    main()

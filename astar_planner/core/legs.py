@@ -18,6 +18,15 @@ def leg_ends(poses: Poses) -> list[int]:
     return [*(np.flatnonzero(np.diff(gears_of(poses))) + 1).tolist(), len(poses) - 1]
 
 
+def pin_turns_on_the_spot(poses: Poses) -> None:
+    """Give all poses of such a turn the very same position, as Nav2's controllers test for that."""
+    has_moved = np.concatenate(([True], np.hypot(*np.diff(poses[:, :2], axis=0).T) > SAME_PLACE))
+    places = poses[has_moved, :2]
+    if len(places) > 1:
+        places[-1] = poses[-1, :2]
+    poses[:, :2] = places[np.cumsum(has_moved) - 1]
+
+
 def with_yaws(path: NDArray[np.float64]) -> Poses:
     """Give a path of bare positions the yaws of a robot that drives forward along it."""
     if path.shape[1] == 3:

@@ -11,6 +11,7 @@ from astar_planner.planner import Planner
 
 # A robot farther from a path than this is not following it, and has left none of it behind.
 _ON_THE_PATH_METRES = 1.0
+_OVERSHOOT_METRES, _TURNED_RADIANS = 0.3, 0.1
 
 
 def invalid_poses_ahead(
@@ -41,8 +42,14 @@ def _part_ahead(poses: Poses, robot: Pose | None) -> tuple[int, Poses]:
     if offset > _ON_THE_PATH_METRES:
         return 0, poses
     along = distances_along(poses[: segment + 2])
-    if share * (along[-1] - along[-2]) < SAME_PLACE:
-        # The robot stands on a pose, so any turn on the spot there is still to come.
+    beyond = share * (along[-1] - along[-2])
+    # A turn on the spot is still to come if the robot is at its place, or has overshot it a little.
+    behind = int(np.searchsorted(along, along[segment] + beyond - _OVERSHOOT_METRES))
+    turns = np.flatnonzero(np.diff(along[min(behind, segment) : segment + 1]) <= SAME_PLACE)
+    if len(turns) and abs(remainder(robot[2] - poses[segment, 2], tau)) > _TURNED_RADIANS:
+        first = min(behind, segment) + int(turns[0])
+        return first, poses[first:]
+    if beyond < SAME_PLACE:
         first = int(np.searchsorted(along, along[segment] - SAME_PLACE))
         return first, poses[first:]
     ahead = poses[segment:].copy()

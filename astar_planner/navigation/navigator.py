@@ -5,6 +5,7 @@ from math import dist, floor, remainder, tau
 
 from astar_planner.core.limits import LimitExceeded
 from astar_planner.core.plan import Plan, Status
+from astar_planner.core.settings import Settings
 from astar_planner.core.types import NO_POSES, SAME_PLACE, Pose, Poses
 from astar_planner.maps.grid import Grid
 from astar_planner.navigation.route_progress import Route
@@ -20,6 +21,7 @@ from astar_planner.planner import Planner
 
 # A robot farther from its route than both of these has left it, and gets a new one.
 _STRAY_METRES, _STRAY_CELLS = 0.5, 3
+_HEADING_RADIANS = 0.1
 
 
 class Navigator:
@@ -40,7 +42,8 @@ class Navigator:
         self.wants_search = False
         self._takes_next_result = self._leads_to_old_goal = False
         self._checked_at: Pose | None = None
-        self._searched_from: tuple[int, int] | None = None
+        self._searched_from: tuple[int, ...] | None = None
+        self._steering = _steering_of(planner.settings)
 
     def set_goal(self, goal: Pose) -> None:
         """A route that ends within `goal_tolerance` of the new goal stays until it is replaced.
@@ -75,6 +78,9 @@ class Navigator:
         """Take the next finished search's path whatever it costs, so that tuning shows at once."""
         self._takes_next_result = True
         self.map_changed()
+        before, self._steering = self._steering, _steering_of(self.planner.settings)
+        if self.route is not None and self._steering != before:
+            self.withdraw(SEARCHING)  # The robot may be unable to drive it now.
 
     def update(self, robot: Pose, stop: Callable[[], bool] | None = None) -> Report:
         self.observe(robot)
@@ -90,7 +96,7 @@ class Navigator:
             x, y = robot[:2]
             self.cancel(Report(NodeState.GOAL_REACHED, f"Arrived at ({x:.2f}, {y:.2f})."))
         elif self.route is None:
-            self.wants_search |= self._cell_of(robot) != self._searched_from
+            self.wants_search |= self._state_of(robot) != self._searched_from
         elif robot != self._checked_at:
             self._checked_at = robot
             self.path = self._way_ahead(self.route, robot)
@@ -100,7 +106,7 @@ class Navigator:
     def search(self, robot: Pose, stop: Callable[[], bool] | None = None) -> None:
         """Make one planning call, from the pose that `observe` has just seen."""
         assert self.goal is not None
-        self._searched_from = self._cell_of(robot)
+        self._searched_from = self._state_of(robot)
         try:
             plan = self.planner.plan(robot, self.planner.settings.node_goal(self.goal), stop=stop)
         except LimitExceeded as error:
@@ -156,11 +162,19 @@ class Navigator:
             and abs(remainder(robot[2] - end[2], tau)) <= settings.yaw_goal_tolerance
         )
 
-    def _cell_of(self, robot: Pose) -> tuple[int, int]:
+    def _state_of(self, robot: Pose) -> tuple[int, ...]:
+        """With no route, the search is tried again whenever this changes."""
         row, col = self._grid.to_cells(robot[0], robot[1])
-        return floor(row), floor(col)
+        heading = round(robot[2] / _HEADING_RADIANS) if self.planner.settings.has_headings else 0
+        return floor(row), floor(col), heading
 
     @property
     def _grid(self) -> Grid:
         assert self.planner.grid is not None
         return self.planner.grid
+
+
+def _steering_of(settings: Settings) -> tuple[float, bool] | None:
+    """The limits on the robot's motions. The grid has none."""
+    limits = settings.minimum_turning_radius, settings.allow_reversing
+    return limits if settings.has_headings else None

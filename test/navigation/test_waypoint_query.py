@@ -163,7 +163,7 @@ def test_the_legs_share_the_time_and_hurry_once_half_of_it_has_gone(monkeypatch)
 
     def paused(*_, deadline, **__):
         deadlines.append(deadline)
-        return Plan(Status.CANCELLED, "")
+        return Plan(Status.CANCELLED, "", unfinished=True)
 
     monkeypatch.setattr(planner, "plan_aside", paused)
     query = WaypointQuery(START, [CORNER, GOAL], 8.0, clock=lambda: now[0])

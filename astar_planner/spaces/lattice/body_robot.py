@@ -7,7 +7,7 @@ import numpy as np
 from astar_planner.collision.body.escape_rules import EscapeRules, escape_rules, first_illegal
 from astar_planner.collision.body.sweep import VALID, first_free, first_invalid, pose_in, wrapped
 from astar_planner.core.jit import kernel
-from astar_planner.core.legs import gears_of, with_yaws
+from astar_planner.core.legs import gears_of, pin_turns_on_the_spot, with_yaws
 from astar_planner.core.polyline import distances_along
 from astar_planner.core.settings import Settings
 from astar_planner.core.types import NO_POSES, Pose, Poses
@@ -72,6 +72,7 @@ class BodyRobot:
             if pose_of(lead_in, 0) == pose:
                 poses[0] = robot
             way = np.concatenate((poses[:-1], route[join:]))
+            pin_turns_on_the_spot(way)
             if self.first_invalid_pose(way) is None:
                 return way
         return NO_POSES
@@ -107,6 +108,6 @@ def _cost(vehicle: Vehicle, poses: Poses, lengths: Poses) -> float:
         if i:
             turn, length = wrapped(yaw - a[2]), lengths[i - 1]
             cost, _ = drive(vehicle, a, (x, y, a[2] + turn), length)
-            heaviest = vehicle.heaviest_known / UNIT * (1 + vehicle.near_miss_cost)
+            heaviest = vehicle.heaviest_known / UNIT + vehicle.near_miss_cost / 2
             total += cost if cost < inf else effort(vehicle.steering, length, turn) * heaviest
     return total

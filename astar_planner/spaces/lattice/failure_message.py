@@ -52,5 +52,5 @@ def _blocked(name: str, end: Endpoint, robot: BodyRobot) -> str:
 
 def _describe(robot: BodyRobot) -> str:
     radius, reverses = robot.settings.minimum_turning_radius, robot.settings.allow_reversing
-    turning = f"a minimum_turning_radius of {radius:g} m" if radius else "turns on the spot"
-    return f"a robot of this size with {turning} and allow_reversing {'on' if reverses else 'off'}"
+    turning = f"a minimum_turning_radius of {radius:g} m and " if radius else ""
+    return f"a robot of this size with {turning}allow_reversing {'on' if reverses else 'off'}"

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from astar_planner.collision.body.sweep import VALID, first_invalid, length_not_clear
 from astar_planner.core.deadline import Deadline
+from astar_planner.core.legs import pin_turns_on_the_spot
 from astar_planner.core.plan import Plan, Status
 from astar_planner.core.polyline import distances_along
 from astar_planner.core.settings import Settings
@@ -69,6 +70,7 @@ class LatticePlanner:
                 poses[index, :2] = end.pose[:2]
             if end.pose[2] is not None and (is_exact or query.goal_was_moved):
                 poses[index, 2] = end.pose[2]
+        pin_turns_on_the_spot(poses)
         cells = in_cells[:, 1::-1].astype(np.int64)
         cells = cells[np.concatenate(([True], (cells[1:] != cells[:-1]).any(axis=1)))]
         cost, length = best.start.cost + cost_of(best.track), float(distances_along(poses)[-1])

@@ -127,7 +127,9 @@ class LatticeQuery:
     def _plant(self, remains: Remains) -> None:
         settings = self._robot.settings
         weight = max(settings.weight, settings.lattice_weight)
-        self._search.begin(self.starts, self.goals, (remains.from_start, remains.from_goal), weight)
+        seeds = remains.from_start, remains.from_goal
+        # The many places round a goal that has failed already are not worth a finer search.
+        self._search.begin(self.starts, self.goals, seeds, weight, may_refine=self.failure is None)
 
     def _try_direct_curves(self) -> None:
         """On open floor the cheapest curve is the answer. Elsewhere it is one to beat."""

@@ -1,7 +1,7 @@
 """Join the tree from the start and the tree from the goal with an exact curve.
 
-Each tree notes its cheapest node in every bin of two sizes. A node that finds one of the other tree
-in its own bin cannot simply step across, as no robot moves sideways. So it aims at that node's
+Each tree notes its cheapest node in every bin of three sizes. A node that finds one of the other
+tree in its own bin cannot simply step across, as no robot moves sideways. So it aims at that node's
 ancestors, which leaves room to steer onto their track.
 """
 
@@ -25,9 +25,9 @@ from astar_planner.spaces.lattice.pose_store import (
 )
 from astar_planner.spaces.lattice.vehicle import Vehicle, drive_curve
 
-# The side of a bin in steps, and the number of headings.
-_BINS = (1.0, 16), (4.0, 8)
-# A node that is not the cheapest in its bin tries for a link only once in so many.
+# The side of a bin in steps, and the number of headings. The first is only for narrow places.
+_BINS = (0.25, 64), (1.0, 16), (4.0, 8)
+# A node that is not the cheapest in its smallest bin tries for a link only once in so many.
 _TRY_EVERY = 8
 _LONGEST_DETOUR = 1.3
 _WORK_PER_CURVE, _WORK_PER_STEP = 20, 5
@@ -49,22 +49,24 @@ def no_link() -> Link:
     return Link(np.full(1, inf), np.zeros(2, np.int64), curves[0], curves[1])
 
 
-@helper
+@inlined
 def meet(
     vehicle: Vehicle, own: PoseStore, other: PoseStore, node: int, backward: bool, link: Link
 ) -> int:
     """Note a node that is being expanded, and try to link it. Return the work done."""
     pose, cost, work = pose_at(own, node), own.nodes[unsigned(node)]["cost"], 0
-    for size in range(len(_BINS)):
+    smallest = 0 if own.nodes[unsigned(node)]["next_level"] > 1 else 1
+    for size in range(smallest, len(_BINS)):
         key = _meeting_key(vehicle, pose, size)
         rival = look_up(own, key)
         if rival == NO_NODE or cost < own.nodes[unsigned(rival)]["cost"]:
             store_value(own, key, node)
-        elif size == 0 and node % _TRY_EVERY:
+        elif size == smallest and node % _TRY_EVERY:
             break
         met = NO_NODE if work else look_up(other, key)
         if met != NO_NODE:
-            work = _aim_behind(vehicle, pose, cost, node, other, met, backward, link)
+            near = max(vehicle.steering.radius, 2 * vehicle.step) * (1.0 if size else 0.4)
+            work = _aim_behind(vehicle, own, node, other, met, near, backward, link)
     return work
 
 
@@ -72,24 +74,24 @@ def meet(
 def _meeting_key(vehicle: Vehicle, pose: Pose, size: int) -> int:
     steps, headings = _BINS[size]
     side, heading = steps * vehicle.step, floor(pose[2] / tau * headings + 0.5) & headings - 1
-    return bin_key(LEVELS + size, pose[0] / side, pose[1] / side, heading)
+    return bin_key(LEVELS + size, int(pose[0] / side), int(pose[1] / side), heading)
 
 
-@inlined
+@helper
 def _aim_behind(
     vehicle: Vehicle,
-    pose: Pose,
-    cost: float,
+    own: PoseStore,
     node: int,
     other: PoseStore,
     met: int,
+    near: float,
     backward: bool,
     link: Link,
 ) -> int:
-    """Try a near ancestor of `met` and a farther one."""
-    aim, work = pose_at(other, met), 1
+    """Try the ancestor of `met` that lies `near` cells on, and a farther one."""
+    pose, cost = pose_at(own, node), own.nodes[unsigned(node)]["cost"]
+    aim, work, walked = pose_at(other, met), 1, 0.0
     beside = sqrt((aim[0] - pose[0]) ** 2 + (aim[1] - pose[1]) ** 2)
-    near, walked = max(vehicle.steering.radius, 2 * vehicle.step), 0.0
     for wanted in (near, 2.5 * near):
         while walked < wanted and other.nodes[unsigned(met)]["parent"] != NO_NODE:
             walked += abs(other.nodes[unsigned(met)]["length"])

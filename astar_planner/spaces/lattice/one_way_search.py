@@ -10,7 +10,8 @@ from astar_planner.spaces.grid.moves import STRAIGHT
 from astar_planner.spaces.grid.precomputed import Precomputed
 from astar_planner.spaces.lattice.meeting import Link
 from astar_planner.spaces.lattice.motions import motions_for
-from astar_planner.spaces.lattice.pose_space import PoseSpace, add_branch
+from astar_planner.spaces.lattice.peeling import peeled_from
+from astar_planner.spaces.lattice.pose_space import COSTLIEST, PoseSpace, add_branch
 from astar_planner.spaces.lattice.pose_store import (
     NO_NODE,
     PoseStore,
@@ -25,9 +26,8 @@ from astar_planner.spaces.lattice.vehicle import Vehicle
 OCTILE_EXCESS = 1.0824
 """The coarse bound is for 8 directions, so it exceeds a straight line's cost by up to this."""
 # A path with headings strays much farther from the cheapest cells than one on the grid does.
-_COARSE_MARGINS = 8
+_COARSE_MARGINS = 4
 _BUCKET_BITS = 7
-_NO_LIMIT = 1 << 45
 
 
 class OneWaySearch:
@@ -37,7 +37,9 @@ class OneWaySearch:
         self._vehicle, self._backward = vehicle, backward
         self._motions = motions_for(vehicle, backward)
         self._look_ahead = max(vehicle.steering.radius, vehicle.step)
-        self.tree = SearchTree(MAX_SEARCH_POSES, _NO_LIMIT, open_at_once=MAX_SEARCH_POSES)
+        self.tree = SearchTree(
+            MAX_SEARCH_POSES, COSTLIEST // MAX_SEARCH_POSES + 1, open_at_once=MAX_SEARCH_POSES
+        )
         self.store = new_store(MAX_SEARCH_POSES)
         forget_poses(self.store)
         self.coarse = CoarseBound(precomputed, costmap.heaviest, 8)
@@ -54,13 +56,17 @@ class OneWaySearch:
     def plant(self, roots: list[Root], seed: Track | None, weight: float, refinement: int) -> None:
         """`seed` is a part of an earlier path that begins at the first root."""
         self.roots, self.seed, self.refinement, self.expansions = roots, seed, refinement, 0
-        self.anytime = Anytime(Quality(weight, weight, may_hurry=False))
+        self.set_weight(weight)
         self.tree.forget_states()
         forget_poses(self.store)
         for root in roots:
             add_branch(self.tree.arrays, self.store, standing_at(root.pose), root.cost, refinement)
-        if seed is not None:
-            add_branch(self.tree.arrays, self.store, seed, roots[0].cost, refinement)
+        seeds = peeled_from(self._vehicle, roots[0].pose, self._backward) if refinement else []
+        for track in seeds if seed is None else [seed, *seeds]:
+            add_branch(self.tree.arrays, self.store, track, roots[0].cost, refinement)
+
+    def set_weight(self, weight: float) -> None:
+        self.anytime = Anytime(Quality(weight, weight, may_hurry=False))
 
     @property
     def frontier(self) -> int:

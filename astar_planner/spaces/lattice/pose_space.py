@@ -7,7 +7,7 @@ against the map only when its node comes out of the open list, as most nodes nev
 from math import cos, floor, inf, sin, tau
 from typing import NamedTuple
 
-from astar_planner.core.jit import helper, inlined, kernel, method, signed, unsigned
+from astar_planner.core.jit import inlined, kernel, method, signed, unsigned
 from astar_planner.core.types import Pose
 from astar_planner.maps.weight_grid import BLOCKED, UNIT, unpacked
 from astar_planner.search.priority import Priority
@@ -30,10 +30,13 @@ from astar_planner.spaces.lattice.pose_store import (
 from astar_planner.spaces.lattice.track import COST, LENGTH, TURN, YAW, Track, X, Y
 from astar_planner.spaces.lattice.vehicle import Vehicle, drive, weight_under
 
+COSTLIEST = 1 << 39
+"""Costs in the tree stop here, at a thousand million cells of open floor."""
 # In the loop's units of work, where the expansion of a cell on the grid is 1.
 _WORK_OF_A_CHECK, _WORK_OF_AN_EXPANSION = 6, 16
 # A step that turns out to cost this much more than was guessed goes back into the open list.
 _BAD_GUESS = 1.2
+_GAP_CLASSES_PER_LANE = 3
 
 
 class PoseSpace(NamedTuple):
@@ -65,8 +68,8 @@ class PoseSpace(NamedTuple):
     ) -> tuple[int, int]:
         store, node = self.store, self.store.nodes[unsigned(state)]
         store.counts[0]["taken"] += 1
-        pose = pose_at(store, state)
-        key, bit = _bin_of(self.motions, pose, signed(node["level"]))
+        pose, level = pose_at(store, state), signed(node["level"])
+        key, bit = _bin_of(self.motions, pose, level, signed(node["gap_class"]))
         closed = look_up(store, key)
         if closed & bit and node["parent"] != NO_NODE:
             return 0, 1
@@ -74,8 +77,9 @@ class PoseSpace(NamedTuple):
             cost, is_bad_guess = _check(self, state)
             if cost == inf:
                 return 0, _WORK_OF_A_CHECK
-            if is_bad_guess:
+            if is_bad_guess or node["gap_class"]:
                 store.counts[0]["taken"] -= 1
+                close_state(tree, state, 0, 0)  # Or it would count as expanded in this pass.
                 open_state(tree, priority, state, 0, _in_units(cost), self.estimate(state))
                 return 0, _WORK_OF_A_CHECK
         store_value(store, key, closed | bit)
@@ -88,16 +92,27 @@ class PoseSpace(NamedTuple):
 
 @inlined
 def _in_units(cost: float) -> int:
-    return int(min(cost * STRAIGHT, 2.0**44))
+    return int(min(cost * STRAIGHT, COSTLIEST))
 
 
 @inlined
-def _bin_of(motions: Motions, pose: Pose, level: int) -> tuple[int, int]:
-    """Return the key of a word that has one bit for each of 32 headings, and this pose's bit."""
-    headings, scale = motions.headings << level, motions.bins_per_cell * (1 << level)
-    turns = pose[2] / tau + 0.5 / headings
-    heading = int((turns - floor(turns)) * headings)
-    return bin_key(level, pose[0] * scale, pose[1] * scale, heading >> 5), 1 << (heading & 31)
+def _bin_of(motions: Motions, pose: Pose, level: int, gap_class: int) -> tuple[int, int]:
+    """Return the key of a word that has a bit for each of 32 bins in a lane, and this pose's bit.
+
+    Each heading has its own lanes, which run along it. With bins along the map's axes, a pose that
+    drives straight would again and again give way to one beside it, and its track would be lost.
+    """
+    finer = LEVELS - 1 - level
+    headings, turns = len(motions.directions) >> finer, pose[2] / tau
+    heading = int((turns - floor(turns)) * headings + 0.5)
+    heading *= heading < headings
+    c, s = (
+        motions.directions[unsigned(heading << finer), 0],
+        motions.directions[unsigned(heading << finer), 1],
+    )
+    along = floor((c * pose[0] + s * pose[1]) * motions.bins_per_cell[unsigned(level), 0])
+    lane = floor((c * pose[1] - s * pose[0]) * motions.bins_per_cell[unsigned(level), 1])
+    return bin_key(level, along >> 5, lane + (gap_class << 12), heading), 1 << (along & 31)
 
 
 @inlined
@@ -120,6 +135,11 @@ def _check(space: PoseSpace, state: int) -> tuple[float, bool]:
     node["cost"] = parent["cost"] + cost
     nearness = int(gap < vehicle.near_miss) + int(gap < vehicle.near_miss / 3)
     node["next_level"] = min(space.refinement + nearness, LEVELS - 1)
+    if space.refinement:
+        # The cheapest pose in a bin cuts the corner, and in a tight bend it runs into the wall.
+        # So a second try also keeps those that have more room.
+        lanes = gap * space.motions.bins_per_cell[unsigned(node["level"]), 1]
+        node["gap_class"] = 1 + int(min(_GAP_CLASSES_PER_LANE * lanes, 100.0))
     return node["cost"], is_bad_guess
 
 
@@ -136,7 +156,7 @@ def _open_children(space: PoseSpace, tree: Tree, priority: Priority, state: int)
         weight = weight_under(vehicle, child[0], child[1])
         if weight >= BLOCKED:
             continue
-        key, bit = _bin_of(space.motions, child, signed(level))
+        key, bit = _bin_of(space.motions, child, signed(level), 0)
         if look_up(store, key) & bit:
             continue
         guess = effort(vehicle.steering, -length if space.backward else length, turn)
@@ -149,7 +169,7 @@ def _open_children(space: PoseSpace, tree: Tree, priority: Priority, state: int)
         open_state(tree, priority, new, 0, _in_units(cost), h)
 
 
-@helper
+@inlined
 def _estimate(space: PoseSpace, x: float, y: float, c: float, s: float) -> int:
     """The coarse bound, plus a part of what it costs to be facing the wrong way.
 

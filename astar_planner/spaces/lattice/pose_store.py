@@ -19,6 +19,7 @@ _NODE = np.dtype(
     [
         *((name, np.float64) for name in ("x", "y", "yaw", "length", "cost")),
         ("parent", np.int32),
+        ("gap_class", np.int16),
         ("level", np.int8),
         ("next_level", np.int8),
     ],
@@ -97,14 +98,14 @@ def add_node(
     stored = store.nodes[unsigned(node)]
     stored["x"], stored["y"], stored["yaw"] = pose
     stored["parent"], stored["length"], stored["cost"] = parent, length, cost
-    stored["level"], stored["next_level"] = level, UNCHECKED
+    stored["gap_class"], stored["level"], stored["next_level"] = 0, level, UNCHECKED
     return node
 
 
 @inlined
-def bin_key(kind: int, x: float, y: float, part: int) -> int:
-    """Name a bin, given its place in units of bins. Places a million bins apart share a name."""
-    return ((part << 3 | kind) << 20 | int(x) & 0xFFFFF) << 20 | int(y) & 0xFFFFF
+def bin_key(kind: int, i: int, j: int, heading: int) -> int:
+    """Name a bin. Places that are half a million bins apart share a name."""
+    return ((heading << 3 | kind) << 19 | i & 0x7FFFF) << 19 | j & 0x7FFFF
 
 
 @inlined

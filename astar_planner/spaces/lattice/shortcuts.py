@@ -25,6 +25,7 @@ from astar_planner.spaces.lattice.meeting import copy_curve
 from astar_planner.spaces.lattice.track import (
     COLUMNS,
     COST,
+    GAP,
     LENGTH,
     TURN,
     YAW,
@@ -40,6 +41,9 @@ _LONGEST_SPAN = 128
 # Each curve or old step of the chain costs this share of a step more, so that one long curve wins
 # over a wiggle that saves next to nothing.
 _JOINT_COST = 0.03
+# Steering in a narrow place costs this many steps more, so that an aisle is driven in one line.
+_NARROW_STEERING_COST = 1.0
+_MOUTH_STEPS = (-2, 0, 1)
 _ROUNDING_RADIUS_IN_STEPS = 1.5
 _STEPS_PER_SLICE, _STEPS_WORTH_A_CURVE = 1000, 4
 _ANY_GEAR = 2.0
@@ -115,6 +119,7 @@ def _extend(vehicle: Vehicle, track: Track, options: Options, chain: Chain, firs
             return end
         gear = gear_of(track[end - 1, LENGTH])
         joint = _JOINT_COST * vehicle.step + _stop(vehicle, chain.gear[end - 1], gear)
+        joint += _steering_cost(vehicle, track, end - 1, track[end - 1, TURN])
         chain.cost[end] = chain.cost[end - 1] + track[end - 1, COST] + joint
         chain.gear[end], chain.source[end] = gear, end - 1
         chain.curves[end] = 0.0
@@ -128,7 +133,36 @@ def _extend(vehicle: Vehicle, track: Track, options: Options, chain: Chain, firs
             if span > _LONGEST_SPAN and end < last:
                 break
             work, span = work + _offer_curves(vehicle, track, options, chain, begin, end), 2 * span
+        for beyond in _MOUTH_STEPS:
+            work += _offer_through_narrows(vehicle, track, options, chain, end + beyond, end)
     return last + 1
+
+
+@inlined
+def _is_narrow(vehicle: Vehicle, track: Track, step: int) -> bool:
+    return bool(0 <= step < len(track) - 1 and track[step, GAP] < vehicle.near_miss)
+
+
+@inlined
+def _steering_cost(vehicle: Vehicle, track: Track, pose: int, turn: float) -> float:
+    is_inside = _is_narrow(vehicle, track, pose - 1) and _is_narrow(vehicle, track, pose)
+    return _NARROW_STEERING_COST * vehicle.step * (is_inside and turn != 0)
+
+
+@inlined
+def _offer_through_narrows(
+    vehicle: Vehicle, track: Track, options: Options, chain: Chain, mouth: int, end: int
+) -> int:
+    """If a narrow place ends at `mouth`, try curves to `end` from round about where it begins."""
+    first, work = mouth, 0
+    if not _is_narrow(vehicle, track, mouth):
+        while _is_narrow(vehicle, track, first - 1) and mouth - first < _LONGEST_SPAN:
+            first -= 1
+    for before in _MOUTH_STEPS:
+        begin = max(first + before, 0)
+        if first < mouth and begin < end - 1:
+            work += _offer_curves(vehicle, track, options, chain, begin, end)
+    return work
 
 
 @inlined
@@ -177,6 +211,8 @@ def _offer_curves(
         if frees_goal and not any_goal_yaw:
             trial[-1, 1] = wrapped(track[end, YAW] - b[2])
         stops, gear = _stops_along(vehicle, trial, chain.gear[begin])
+        stops += _steering_cost(vehicle, track, begin, trial[0, 1] or trial[1, 1])
+        stops += _steering_cost(vehicle, track, end, trial[-2, 1] or trial[3, 1] * on_spot)
         next_gear = _ANY_GEAR if at_goal else gear_of(track[end, LENGTH])
         before = chain.cost[begin] + stops + _JOINT_COST * vehicle.step
         to_beat = chain.cost[end] + _stop(vehicle, chain.gear[end], next_gear)

@@ -10,7 +10,7 @@ from astar_planner.collision.body.sweep import VALID, first_free, first_invalid
 from astar_planner.core.polyline import distances_along
 from astar_planner.core.types import Pose, Poses
 from astar_planner.spaces.lattice.shortcuts import rounding_radius
-from astar_planner.spaces.lattice.track import LENGTH, Track, pose_of, track_from
+from astar_planner.spaces.lattice.track import COLUMNS, LENGTH, TURN, Track, pose_of, track_from
 from astar_planner.spaces.lattice.vehicle import Vehicle
 
 # Along a wall only a very gentle arc gets away, as any other swings the tail into the wall.
@@ -64,6 +64,10 @@ def _candidates(vehicle: Vehicle, longest: float) -> Iterator[list[tuple[float, 
 
 
 def _as_track(poses: Poses, gear: float) -> Track:
-    lengths, turns = gear * np.diff(distances_along(poses)), np.diff(poses[:, 2])
-    motions = np.vstack((np.column_stack((lengths, turns, np.zeros_like(turns))), np.zeros(3)))
-    return np.hstack((poses, motions))
+    track = np.zeros((len(poses), COLUMNS))
+    track[:, :LENGTH] = poses
+    track[:-1, LENGTH], track[:-1, TURN] = (
+        gear * np.diff(distances_along(poses)),
+        np.diff(poses[:, 2]),
+    )
+    return track

@@ -1,6 +1,7 @@
 """A track is a path as a list of exact motions, before it is sampled into poses.
 
-Each row holds a pose, and the motion that begins there with its cost. The last row has no motion.
+Each row holds a pose, and the motion that begins there with its cost and its least gap from
+obstacles. The last row has no motion.
 """
 
 import numpy as np
@@ -13,8 +14,8 @@ from astar_planner.spaces.lattice.curves import Curve
 from astar_planner.spaces.lattice.vehicle import WIDEST_TURN, Vehicle, drive, moved, steps_in
 
 Track = NDArray[np.float64]
-X, Y, YAW, LENGTH, TURN, COST = range(6)
-COLUMNS = 6
+X, Y, YAW, LENGTH, TURN, COST, GAP = range(7)
+COLUMNS = 7
 
 _ROUNDING = 1e-9
 
@@ -25,7 +26,7 @@ def track_from(pose: Pose, motions: Curve) -> Track:
 
 
 def standing_at(pose: Pose) -> Track:
-    return np.array([[*pose, 0.0, 0.0, 0.0]])
+    return np.array([[*pose, 0.0, 0.0, 0.0, 0.0]])
 
 
 def pose_of(track: Track, row: int) -> Pose:
@@ -41,7 +42,7 @@ def joined(*tracks: Track) -> Track:
 def rewound(track: Track) -> Track:
     """Return the track from its end to its start, with each motion undone at the same cost."""
     back = track[::-1].copy()
-    back[:-1, LENGTH:] = back[1:, LENGTH:] * (-1, -1, 1)
+    back[:-1, LENGTH:] = back[1:, LENGTH:] * (-1, -1, 1, 1)
     back[-1, LENGTH:] = 0.0
     return back
 
@@ -74,7 +75,7 @@ def priced(vehicle: Vehicle, steps: Track) -> Track:
 @inlined
 def put_row(track: Track, row: int, pose: Pose, length: float, turn: float) -> None:
     track[row, X], track[row, Y], track[row, YAW] = pose
-    track[row, LENGTH], track[row, TURN], track[row, COST] = length, turn, 0.0
+    track[row, LENGTH], track[row, TURN], track[row, COST], track[row, GAP] = length, turn, 0.0, 0.0
 
 
 @helper
@@ -132,4 +133,4 @@ def _cut(vehicle: Vehicle, track: Track, steps: Track) -> int:
 def _price(vehicle: Vehicle, steps: Track) -> None:
     for i in range(len(steps) - 1):
         end = steps[i + 1, X], steps[i + 1, Y], steps[i, YAW] + steps[i, TURN]
-        steps[i, COST] = drive(vehicle, pose_in(steps, i), end, steps[i, LENGTH])[0]
+        steps[i, COST], steps[i, GAP] = drive(vehicle, pose_in(steps, i), end, steps[i, LENGTH])

@@ -24,9 +24,12 @@ from astar_planner.spaces.lattice.vehicle import Vehicle
 # The searches take turns of a fixed amount of work, so that the path does not depend on the clock.
 _TURN, _COARSE_TURN = 3000, 8000
 # A tree that dies out is grown again with finer motions, if that is quick.
-_MOST_REFINEMENTS, _SMALL_TREE = 2, 1000
+_MOST_REFINEMENTS, _SMALL_TREE = 2, 2500
 # After the first path, the search goes on for this share of its work so far, over weight - 1.
 _PATIENCE = 0.1
+# The heuristic does not know how hard a narrow place is, so a search floods the floor before it.
+# With no path after this many turns, and each time they have doubled, weight - 1 is doubled.
+_FIRST_HURRY, _GREEDIEST = 16, 3.0
 _CELLS_WORTH_A_POSE = 16
 
 
@@ -75,6 +78,7 @@ class TwoWaySearch:
         goals: list[Root],
         seeds: tuple[Track | None, Track | None],
         weight: float,
+        may_refine: bool,
     ) -> None:
         self.clear()
         self._ends = start, goal = starts[0].cell, goals[0].cell
@@ -83,6 +87,7 @@ class TwoWaySearch:
         for search, roots, seed in zip(self.both, (starts, goals), seeds, strict=True):
             search.plant(roots, seed, weight, 0)
         self._weight, self._turns, self._last_turn = weight, 0, inf
+        self._hurry_at, self._refinements = _FIRST_HURRY, _MOST_REFINEMENTS * may_refine
         self._tiles_changed = self.finished = False
         self._reachability.reset(0)
         if self._reachability.known_between(start, goal):
@@ -107,12 +112,16 @@ class TwoWaySearch:
         elif self._is_walled_off():
             self._fail(Failure.WALLED_OFF)
         elif search.anytime.finished:
-            if search.refinement < _MOST_REFINEMENTS and search.expansions < _SMALL_TREE:
+            if search.refinement < self._refinements and search.expansions < _SMALL_TREE:
                 search.plant(search.roots, search.seed, self._weight, search.refinement + 1)
             else:
                 self._fail(
                     Failure.GOAL_SHUT_IN if search is self.backward else Failure.START_SHUT_IN
                 )
+        elif self._turns >= self._hurry_at and 1 < self._weight < _GREEDIEST:
+            self._weight, self._hurry_at = min(2 * self._weight - 1, _GREEDIEST), 2 * self._hurry_at
+            for search in self.both:
+                search.set_weight(self._weight)
         return None
 
     def coarse_cost(self, start: Root, goal: Root) -> float:

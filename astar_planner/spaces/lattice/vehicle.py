@@ -29,8 +29,8 @@ WIDEST_TURN = pi / 8
 BUILDING_MARGIN, _BUILDING_TOLERANCE, _CHECKING_TOLERANCE = 0.003, 0.004, 0.001
 _TOUCHING_CELLS = 1e-5
 # Metres. The cells' weights measure clearance from the origin alone, so any part of the body that
-# comes nearer than this to an obstacle adds a cost of its own.
-_NEAR_MISS, _NEAR_MISS_COST = 0.15, 0.5
+# comes nearer than this to an obstacle has a cost of its own.
+_NEAR_MISS = 0.15
 _STEP_IN_RADII, _LEAST_STEP_CELLS, _LEAST_STEP_IN_TURNING_RADII = 0.55, 3.0, 0.1
 _CELLS_PER_SAMPLE = 2
 
@@ -47,7 +47,7 @@ class Vehicle(NamedTuple):
     has_last_resort: bool
     near_miss: float
     near_miss_cost: float
-    """The share by which a motion costs more where the body all but touches an obstacle."""
+    """What a body that all but touches an obstacle adds to the weight of open floor, which is 1."""
 
 
 def vehicles(costmap: Costmap, bits: ObstacleBits, settings: Settings) -> tuple[Vehicle, Vehicle]:
@@ -67,7 +67,7 @@ def vehicles(costmap: Costmap, bits: ObstacleBits, settings: Settings) -> tuple[
         bits.off_known_way,
         bits.has_last_resort,
         _NEAR_MISS / cell,
-        _NEAR_MISS_COST * settings.cost_travel_multiplier,
+        settings.cost_travel_multiplier,
     )
     checking = building.body._replace(margin=_TOUCHING_CELLS, tolerance=_CHECKING_TOLERANCE / cell)
     return building, building._replace(body=checking)
@@ -92,7 +92,7 @@ def weight_under(vehicle: Vehicle, x: float, y: float) -> int:
     return weight_at(weights, int(y), int(x)) if on_map(weights, (y, x)) else BLOCKED
 
 
-@helper
+@inlined
 def drive(vehicle: Vehicle, a: Pose, b: Pose, length: float) -> tuple[float, float]:
     """Return the cost of one step from `a` to `b`, infinite if it is blocked, and its least gap."""
     turn, body, horizon = b[2] - a[2], vehicle.body, vehicle.near_miss
@@ -107,10 +107,12 @@ def drive(vehicle: Vehicle, a: Pose, b: Pose, length: float) -> tuple[float, flo
     for i in range(samples):
         stored = weight_under(vehicle, a[0] + (i + 0.5) * dx, a[1] + (i + 0.5) * dy)
         # The samples lie on the arc's chord, which may cut a cell that the arc avoids.
-        weight = unpacked(stored) if stored < BLOCKED else vehicle.heaviest_known
-        total += weight * (LAST_RESORT_FACTOR if is_last_resort and stored < LAST_RESORT else 1)
-    nearness = 1 + vehicle.near_miss_cost * (1 - gap / horizon) ** 2
-    return effort(vehicle.steering, length, turn) * total / (samples * UNIT) * nearness, gap
+        under = unpacked(stored) if stored < BLOCKED else vehicle.heaviest_known
+        total += under * (LAST_RESORT_FACTOR if is_last_resort and stored < LAST_RESORT else 1)
+    nearness = 1 - gap / horizon
+    weight = max(total / (samples * UNIT), 1 + vehicle.near_miss_cost * nearness)
+    weight += vehicle.near_miss_cost / 2 * nearness**4  # Also where the origin's cost is high.
+    return effort(vehicle.steering, length, turn) * weight, gap
 
 
 @helper
