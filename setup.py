@@ -51,11 +51,12 @@ setup(
             "types-PyYAML",
             "types-tqdm",
         ],
-        "bench": ["matplotlib", "pyastar2d", "w9-pathfinding"],
+        "bench": ["ir-sim", "matplotlib", "pyastar2d", "w9-pathfinding"],
     },
     entry_points={
         "console_scripts": [
             "astar-planner = astar_planner.cli:main",
+            "follower_node = astar_planner.ros.follower_main:main",
             "planner_node = astar_planner.ros.planner_main:main",
             "sim_node = astar_planner.demo.sim_node:main",
         ]

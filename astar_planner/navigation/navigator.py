@@ -5,10 +5,10 @@ from math import dist, floor, remainder, tau
 
 from astar_planner.core.limits import LimitExceeded
 from astar_planner.core.plan import Plan, Status
+from astar_planner.core.route import Route
 from astar_planner.core.settings import Settings
 from astar_planner.core.types import NO_POSES, SAME_PLACE, Pose, Poses
 from astar_planner.maps.grid import Grid
-from astar_planner.navigation.route_progress import Route
 from astar_planner.navigation.status_report import (
     GOAL_CANCELLED,
     NO_GOAL,

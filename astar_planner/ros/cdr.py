@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from astar_planner.core.rigid_transforms import planar_pose, quaternion_z_w
+from astar_planner.core.limits import MAX_POSES
+from astar_planner.core.rigid_transforms import Poses3D, planar_pose, planar_poses, quaternion_z_w
 from astar_planner.core.types import Poses
 from astar_planner.maps.grid import Grid, check_size, checked_values
-from astar_planner.ros.message_conversions import checked_matrix
+from astar_planner.ros.message_conversions import checked_matrix, checked_poses_3d
 from astar_planner.runtime.frame_transformer import frame_name
 from astar_planner.runtime.map_buffer import Patch, StampedGrid
 
@@ -41,6 +42,18 @@ def read_patch(message: bytes) -> Patch:
     x, y, width, height = reader.numbers("iiII")
     cells = checked_values(reader.cells(height, width, "the patch"), "the patch")
     return Patch(y, x, cells, frame, stamp)
+
+
+def read_path(message: bytes) -> tuple[Poses, str, float]:
+    """Decode a nav_msgs/Path. Return its poses, its frame and its stamp."""
+    reader = Reader(message)
+    stamp, frame = reader.header()
+    (count,) = reader.numbers("I")
+    if count > MAX_POSES:
+        raise ValueError(f"the path has {count:,} poses; the limit is {MAX_POSES:,}")
+    if count and not frame:
+        raise ValueError("the path has no frame_id")
+    return planar_poses(checked_poses_3d(reader.stamped_poses(count))), frame, stamp
 
 
 def path_bytes(poses: Poses, header: Any) -> bytes:
@@ -85,6 +98,30 @@ class Reader:
         """Read numbers of at most four bytes each, named as in NumPy, after their count."""
         (length,), dtype = self.numbers("I"), np.dtype(self._order + kind)
         return np.frombuffer(self._bytes(length * dtype.itemsize), dtype)
+
+    def stamped_poses(self, count: int) -> Poses3D:
+        """Read the poses of PoseStamped messages. Their own headers are skipped, as in Nav2."""
+        poses, done, is_regular = np.empty((count, 7)), 0, True
+        while done < count:
+            began = self._at
+            self.header()
+            poses[done], done = self.numbers("ddddddd"), done + 1
+            # All that follow with a frame of the same length have the same layout.
+            size = self._at - began
+            if (
+                is_regular
+                and began % 8 == 0
+                and (more := min(count - done, (len(self._body) - self._at) // size))
+            ):
+                rows = np.frombuffer(self._body, np.uint8, (more + 1) * size, began).reshape(
+                    -1, size
+                )
+                if is_regular := bool((rows[:, 8:12] == rows[0, 8:12]).all()):
+                    poses[done : done + more] = (
+                        rows[1:, -_POSE_BYTES:].copy().view(self._order + "f8")
+                    )
+                    self._at, done = self._at + more * size, done + more
+        return poses
 
     def cells(self, rows: int, cols: int, name: str) -> NDArray[np.int8]:
         check_size(rows, cols, name)

@@ -58,7 +58,11 @@ def poses_3d_from_msg(path: Any) -> Poses3D:
     if len(path.poses) > MAX_POSES:
         raise ValueError(f"the path has {len(path.poses):,} poses; the limit is {MAX_POSES:,}")
     parts = ((stamped.pose.position, stamped.pose.orientation) for stamped in path.poses)
-    poses = np.array([(p.x, p.y, p.z, q.x, q.y, q.z, q.w) for p, q in parts]).reshape(-1, 7)
+    poses = np.array([(p.x, p.y, p.z, q.x, q.y, q.z, q.w) for p, q in parts])
+    return checked_poses_3d(poses.reshape(-1, 7))
+
+
+def checked_poses_3d(poses: Poses3D) -> Poses3D:
     checked_poses(poses[:, :3])
     if not np.isfinite(poses).all():
         raise ValueError("a path's orientations must be finite")

@@ -6,7 +6,7 @@ from typing import Any
 
 from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped
 from nav_msgs.msg import OccupancyGrid, Odometry, Path
-from rclpy.clock import Clock, ClockType, JumpThreshold
+from rclpy.clock import Clock, ClockType
 from rclpy.duration import Duration
 from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
 
@@ -15,6 +15,7 @@ from astar_planner.files.parameter_file import NODE_NAME
 from astar_planner.navigation.status_report import Report
 from astar_planner.ros.action_servers import planning_actions
 from astar_planner.ros.cdr import path_bytes, read_grid, read_patch
+from astar_planner.ros.clock_jumps import on_jump_back
 from astar_planner.ros.debug_topics import DebugTopics
 from astar_planner.ros.follow_path_client import FollowPathClient
 from astar_planner.ros.map_subscription import MapSubscription
@@ -168,12 +169,7 @@ class PlannerNode(LifecycleNode):
     def _watch_clock(self) -> None:
         # The timer has a steady clock, which runs on while simulated time is paused.
         self.create_timer(1.0, self._each_second, clock=Clock(clock_type=ClockType.STEADY_TIME))
-        back = JumpThreshold(
-            min_forward=None, min_backward=Duration(nanoseconds=-1), on_clock_change=True
-        )
-        self._jump_handle = self.get_clock().create_jump_callback(
-            back, post_callback=lambda _: self.runtime.clock_jumped_back()
-        )
+        self._jump_handle = on_jump_back(self, self.runtime.clock_jumped_back)
 
     # Callbacks.
 

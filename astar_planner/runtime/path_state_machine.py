@@ -7,9 +7,9 @@ from math import dist, inf
 from threading import RLock
 from typing import NamedTuple, Protocol
 
+from astar_planner.core.route import Route
 from astar_planner.core.settings import Settings
 from astar_planner.core.types import NO_POSES, Poses
-from astar_planner.navigation.route_progress import Route
 from astar_planner.navigation.status_report import SEARCHING, Report
 from astar_planner.runtime.frame_transformer import StampedPose
 

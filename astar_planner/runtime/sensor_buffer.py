@@ -76,6 +76,12 @@ class SensorBuffer:
             if sensor := self.sensors.get(topic):
                 sensor.heard_at, sensor.failure = self._now(), f"{cause}."
 
+    def discard_waiting(self) -> None:
+        """Keep only each sensor's newest messages, while nobody needs any placed."""
+        with self._lock:
+            for sensor in self.sensors.values():
+                del sensor.waiting[:-2]
+
     def place(self, frame: str) -> dict[str, Reading]:
         """Place each sensor's newest message that can be placed. Return only the new readings."""
         with self._lock:

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from astar_planner.core.jit import inlined, record, signed, unsigned
+from astar_planner.core.lazy_memory import lazy_zeros
 
 NONE = 0
 """Ends a list. Entry 0 is never used."""
@@ -29,14 +30,13 @@ class Queue(NamedTuple):
     outside the window. used, free: the end of the pool, and its free list."""
 
 
-def new_queue(states: int, entries: int) -> Queue:
+def new_queue(states: int, is_pool: bool) -> Queue:
     """Larger maps get a wider window, as each move of it sorts a longer list."""
     counts = record("base", "lowest", "highest", "outside", "used", "free")
-    return Queue(
-        np.zeros(states // 8 + 16384, np.uint32),
-        np.empty(max(entries, states // 16) + 64, _ENTRY),
-        counts,
-    )
+    buckets = states // 8 + 16384
+    if is_pool:
+        return Queue(lazy_zeros(buckets, np.uint32), lazy_zeros(states + 64, _ENTRY), counts)
+    return Queue(np.zeros(buckets, np.uint32), np.empty(states // 16 + 64, _ENTRY), counts)
 
 
 def enlarged(queue: Queue) -> Queue:

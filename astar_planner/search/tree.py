@@ -20,6 +20,7 @@ from numpy.typing import NDArray
 
 from astar_planner.core.deadline import Deadline
 from astar_planner.core.jit import inlined, kernel, record, unsigned
+from astar_planner.core.lazy_memory import lazy_zeros
 from astar_planner.search import bucket_queue as queue
 from astar_planner.search.bucket_queue import Queue
 from astar_planner.search.priority import Priority, key_of
@@ -51,14 +52,13 @@ class Tree(NamedTuple):
 class SearchTree:
     """Owns a tree's memory, which kernels cannot allocate."""
 
-    def __init__(self, states: int, costliest_step: int, open_at_once: int = 0) -> None:
-        """The open list has room for `open_at_once` states before it is first enlarged."""
+    def __init__(self, states: int, costliest_step: int, *, is_pool: bool = False) -> None:
+        """With `is_pool`, states are handed out from 0 on, and most of them stay open."""
+        self._zeros = lazy_zeros if is_pool else np.zeros
         unreached = min((states + 1) * costliest_step, _COSTLIEST_PATH)
         progress = record("size", "sorted", "kept", "centre", "least")
-        words = np.zeros(states, np.int64)
-        self.arrays = Tree(
-            words, queue.new_queue(states, open_at_once), -unreached, unreached, progress
-        )
+        words = self._zeros(states, np.int64)
+        self.arrays = Tree(words, queue.new_queue(states, is_pool), -unreached, unreached, progress)
         self._stamps = self._claimed = 0
 
     def plant(self, *roots: int) -> None:
@@ -73,7 +73,7 @@ class SearchTree:
         """The first half of `plant`, for a kernel that goes on to call `add_root` itself."""
         words, open_list, zero, unreached, progress = self.arrays
         if zero - unreached < _LOWEST_ZERO:
-            words, zero = np.zeros(len(words), np.int64), 0
+            words, zero = self._zeros(len(words), np.int64), 0
         self.arrays, self._stamps = Tree(words, open_list, zero - unreached, unreached, progress), 0
 
     def enlarge(self) -> None:

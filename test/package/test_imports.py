@@ -20,7 +20,7 @@ LAYERS = [
     {"demo"},
     {"ros", "cli"},
     {"runtime"},
-    {"navigation", "drawing", "files"},
+    {"navigation", "control", "drawing", "files"},
     {"planner"},
     {"spaces"},
     {"search"},

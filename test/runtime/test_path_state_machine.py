@@ -8,7 +8,7 @@ from floors import through
 from runtime_harness import Recorder, stamped
 
 from astar_planner import Settings, Status
-from astar_planner.navigation.route_progress import Route
+from astar_planner.core.route import Route
 from astar_planner.navigation.status_report import GOAL_CANCELLED, NO_GOAL, SEARCHING, Report
 from astar_planner.runtime.path_state_machine import Goal, GoalPath, PathState, PathStateMachine
 

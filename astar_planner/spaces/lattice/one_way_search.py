@@ -37,9 +37,7 @@ class OneWaySearch:
         self._vehicle, self._backward = vehicle, backward
         self._motions = motions_for(vehicle, backward)
         self._look_ahead = max(vehicle.steering.radius, vehicle.step)
-        self.tree = SearchTree(
-            MAX_SEARCH_POSES, COSTLIEST // MAX_SEARCH_POSES + 1, open_at_once=MAX_SEARCH_POSES
-        )
+        self.tree = SearchTree(MAX_SEARCH_POSES, COSTLIEST // MAX_SEARCH_POSES + 1, is_pool=True)
         self.store = new_store(MAX_SEARCH_POSES)
         forget_poses(self.store)
         self.coarse = CoarseBound(precomputed, costmap.heaviest, 8)

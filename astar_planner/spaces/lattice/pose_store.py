@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from astar_planner.core.jit import inlined, kernel, record, signed, unsigned
+from astar_planner.core.lazy_memory import lazy_zeros
 from astar_planner.core.types import Pose
 from astar_planner.spaces.lattice.track import COLUMNS, Track, put_row, rewound
 
@@ -44,9 +45,8 @@ class PoseStore(NamedTuple):
 
 
 def new_store(capacity: int) -> PoseStore:
-    """The system provides the memory only as it is first written to."""
-    table = np.zeros((1 << capacity.bit_length(), 2), np.int64)
-    return PoseStore(np.empty(capacity, _NODE), table, record("nodes", "keys", "stamp", "taken"))
+    table = lazy_zeros(2 << capacity.bit_length(), np.int64).reshape(-1, 2)
+    return PoseStore(lazy_zeros(capacity, _NODE), table, record("nodes", "keys", "stamp", "taken"))
 
 
 def forget_poses(store: PoseStore) -> None:

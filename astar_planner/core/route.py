@@ -39,6 +39,11 @@ class Route:
         return x, y, yaw
 
     @property
+    def leg(self) -> tuple[int, int]:
+        """The first and the last pose of the robot's leg."""
+        return self._joints[0], self._joints[1]
+
+    @property
     def from_this_leg(self) -> tuple[Poses, float]:
         """The route from where the robot's leg begins, and the progress along that."""
         first = self._joints[0]
