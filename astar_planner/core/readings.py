@@ -79,7 +79,8 @@ class Reading:
         with np.errstate(invalid="ignore", over="ignore"):
             for first in range(0, len(points), _POINTS_AT_ONCE):
                 part = slice(first, first + _POINTS_AT_ONCE)
-                np.add(rotation @ points[part].T, shift, out=ends[:, part])
+                np.matmul(rotation, points[part].astype(np.float64).T, out=ends[:, part])
+                ends[:, part] += shift
         return ends
 
     def hit_points(self, settings: Settings) -> Points:
@@ -87,19 +88,21 @@ class Reading:
         return self.ray_ends.compress(self.classify(settings)[0], axis=1)
 
     def classify(self, settings: Settings) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
-        """Return which of `ray_ends` are obstacles, and which lie inside the robot's own body."""
-        is_hit, is_own = np.empty((2, self.ray_ends.shape[1]), np.bool_)
+        """Return which of `ray_ends` are obstacles, and which would be but for the robot's body."""
+        is_hit, is_own = np.zeros((2, self.ray_ends.shape[1]), np.bool_)
         robot, (x, y, _) = planar_pose(self.robot), self.origin
+        lowest, highest = settings.min_obstacle_height, settings.max_obstacle_height
+        if self.is_level_scan:
+            lowest, highest = -inf, inf
         with np.errstate(over="ignore"):
             for first in range(0, len(is_hit), _POINTS_AT_ONCE):
                 part = slice(first, first + _POINTS_AT_ONCE)
                 xs, ys, heights = self.ray_ends[:, part]
-                is_own[part] = is_inside_body(xs, ys, robot, settings)
-                counts = (xs - x) ** 2 + (ys - y) ** 2 <= settings.obstacle_max_range**2
-                if not self.is_level_scan:
-                    counts &= heights >= settings.min_obstacle_height
-                    counts &= heights <= settings.max_obstacle_height
-                is_hit[part] = counts & ~is_own[part]
+                counts = (heights >= lowest) & (heights <= highest)
+                if counts.any():  # Much of a cloud is floor.
+                    is_own[part] = counts & is_inside_body(xs, ys, robot, settings)
+                    counts &= (xs - x) ** 2 + (ys - y) ** 2 <= settings.obstacle_max_range**2
+                    is_hit[part] = counts & ~is_own[part]
         return is_hit, is_own
 
 

@@ -95,7 +95,7 @@ def _gather_rays(
         depth = sqrt(dx * dx + dy * dy)
         if not (depth > 0 and depth + abs(dz) < inf):
             continue
-        bearing = unsigned(int((_bearing(dx, dy) + pi) * (_BINS / tau) + 0.5) % _BINS)
+        bearing = unsigned(int((_bearing(dx, dy) + pi) * (_BINS / tau) + 0.5) & _BINS - 1)
         elevation = unsigned(_elevation_bin(dz, depth))
         if dz < 0 and ends[2, i] < floor_top:  # It met no obstacle on its way down to the floor.
             depth = inf

@@ -58,7 +58,7 @@ class ObstacleBits:
             _write(self.solid.for_body, box, solid)
             _write(self.solid.for_origin, box, cells >= BLOCKED)
             if self.has_last_resort:
-                if self._marks_patches:
+                if self._marks_patches and self._costmap.layers.values[box.slices].min() == UNKNOWN:
                     solid |= self._patches_in(box)
                 _write(self.off_known_way.for_body, box, solid)
                 _write(self.off_known_way.for_origin, box, cells >= LAST_RESORT)

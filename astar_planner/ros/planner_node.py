@@ -26,6 +26,7 @@ from astar_planner.ros.qos import NEWEST_OF_ANY_PUBLISHER
 from astar_planner.ros.sensor_subscriptions import SensorSubscriptions
 from astar_planner.ros.service_servers import ServiceServers
 from astar_planner.ros.status_publisher import StatusPublisher
+from astar_planner.ros.stream_reader import StreamReader
 from astar_planner.ros.tf_listener import TfListener
 from astar_planner.runtime.frame_transformer import frame_name
 from astar_planner.runtime.path_state_machine import GoalPath
@@ -49,11 +50,16 @@ class PlannerNode(LifecycleNode):
         self._plan = self.create_publisher(Path, "plan", 10)
         self._status = StatusPublisher(self)
 
-        self.runtime = PlannerRuntime(settings, TfListener(self), self, self._map_topic)
+        self._streams = StreamReader(self)
+        self.runtime = PlannerRuntime(
+            settings, TfListener(self, self._streams), self, self._map_topic
+        )
         self._follow_path = FollowPathClient(self, self.runtime, self._status)
         self._debug_topics = DebugTopics(self, self.runtime, self._status)
         sensors = self.runtime.sensors
-        self._sensors = SensorSubscriptions(self, sensors.buffer, sensors.wake, self._status.refuse)
+        self._sensors = SensorSubscriptions(
+            self._streams, sensors.buffer, sensors.wake, self._status.refuse
+        )
         self.runtime.start(on_kernels_loaded)
 
         watch_settings(self, settings, self._on_settings)
@@ -62,6 +68,7 @@ class PlannerNode(LifecycleNode):
         self._actions = planning_actions(self, self.runtime, self._status, self._debug_topics)
         self._refuse_forbidden_transitions()
         self._watch_clock()
+        self._streams.start()
         self._follow_path.update()
         if missing := describe_missing():
             self.get_logger().info(missing)
@@ -78,6 +85,7 @@ class PlannerNode(LifecycleNode):
         self._plan.wait_for_all_acked(Duration(seconds=_SECONDS_TO_STOP_ROBOT))
 
     def destroy_node(self) -> None:
+        self._streams.close()
         self.runtime.close()
         self._jump_handle.unregister()
         self._follow_path.destroy()
@@ -147,10 +155,11 @@ class PlannerNode(LifecycleNode):
     # Setting up.
 
     def _subscribe_to_poses(self, settings: Settings) -> None:
-        def subscribe(kind: Any, topic: str, what: str, take: Any, qos: Any = 10) -> None:
-            self.create_subscription(kind, topic, self._status.refusing_bad(what, take), qos)
+        def subscribe(kind: Any, topic: str, what: str, take: Any) -> None:
+            self.create_subscription(kind, topic, self._status.refusing_bad(what, take), 10)
 
-        subscribe(Odometry, "odom", "odometry", self._on_odometry, NEWEST_OF_ANY_PUBLISHER)
+        on_odometry = self._status.refusing_bad("odometry", self._on_odometry)
+        self._streams.create_subscription(Odometry, "odom", on_odometry, NEWEST_OF_ANY_PUBLISHER)
         subscribe(PoseWithCovarianceStamped, "initialpose", "an initial pose", self._on_initialpose)
         if settings.use_goal_pose:
             subscribe(PoseStamped, "goal_pose", "a goal", self._on_goal)

@@ -14,7 +14,7 @@ _READERS = {LaserScan: read_scan, PointCloud2: read_cloud}
 
 
 class SensorSubscriptions:
-    """Call its methods on the executor's thread, or before that spins."""
+    """`node` may be a `StreamReader`. Call the methods from one thread at a time."""
 
     def __init__(
         self,

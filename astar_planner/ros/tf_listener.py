@@ -7,6 +7,7 @@ from rclpy.time import Time
 from astar_planner.core.rigid_transforms import Matrix
 from astar_planner.ros.message_conversions import matrix_from_msg, seconds_from_msg
 from astar_planner.ros.optional_packages import tf2_ros
+from astar_planner.ros.stream_reader import StreamReader
 from astar_planner.runtime.frame_transformer import CLOCK_HINT, frame_name
 
 # Localisers date their transforms about a second ahead. Much more is another clock's time.
@@ -16,13 +17,13 @@ _MOST_SECONDS_AHEAD = 5.0
 class TfListener:
     """A `TransformTree`. It is safe to call from any thread."""
 
-    def __init__(self, node: Any) -> None:
+    def __init__(self, node: Any, streams: StreamReader | None = None) -> None:
         self.frames: frozenset[str] = frozenset()
         self._clock = node.get_clock()
         self._saw_future = False
         if tf2_ros is not None:
             self._buffer = tf2_ros.Buffer()
-            self._listener = tf2_ros.TransformListener(self, node)
+            self._listener = tf2_ros.TransformListener(self, streams or node)
 
     def now(self) -> float:
         return float(self._clock.now().nanoseconds * 1e-9)

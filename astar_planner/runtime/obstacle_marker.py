@@ -32,7 +32,7 @@ class ObstacleMarker:
         self.buffer = SensorBuffer(transformer, _with_topics_read(inputs.settings))
         self._inputs, self._robot, self._show_warning = inputs, robot, show_warning
         self._marks, self._frame, self._lock = Marks(), "", Lock()
-        self._woken, self._closing = Event(), Event()
+        self._woken, self._closing, self._starting = Event(), Event(), Lock()
         self._thread = Thread(target=self._run, name="sensors", daemon=True)
         self._woken_at, self._loading_since = -inf, inf
         self._crash = self._warning = ""
@@ -40,9 +40,10 @@ class ObstacleMarker:
     def wake(self) -> None:
         """The first call starts the thread, so without a sensor there is none."""
         self._woken_at = monotonic()
-        if self._thread.ident is None:
-            self._loading_since = self._woken_at
-            self._thread.start()
+        with self._starting:
+            if self._thread.ident is None:
+                self._loading_since = self._woken_at
+                self._thread.start()
         self._woken.set()
 
     def configure(self, settings: Settings) -> None:
