@@ -1,7 +1,7 @@
 """What a sensor measured, and the points at which it hit something. Nothing here needs a map."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from math import cos, inf, isfinite, radians
 from typing import Any, NamedTuple
 
@@ -168,8 +168,13 @@ def is_measured(scan: Scan) -> NDArray[np.bool_]:
 
 def _beam_ends(scan: Scan) -> NDArray[np.float64]:
     ranges = np.where(is_measured(scan) & (scan.ranges < scan.range_max), scan.ranges, np.nan)
-    angles = scan.angle_min + np.arange(len(ranges)) * scan.angle_increment
-    return np.array((ranges * np.cos(angles), ranges * np.sin(angles), np.zeros(len(ranges)))).T
+    return (ranges * _directions(scan.angle_min, scan.angle_increment, len(ranges))).T
+
+
+@lru_cache(maxsize=8)
+def _directions(first: float, step: float, count: int) -> NDArray[np.float64]:
+    angles = first + np.arange(count) * step
+    return np.array((np.cos(angles), np.sin(angles), np.zeros(count)))
 
 
 def _numbers(values: ArrayLike, name: str) -> NDArray[Any]:

@@ -11,7 +11,7 @@ OBSTACLES = "obstacles"
 """The layer's name."""
 
 # Changes are boxed in squares of this many cells. Each box costs about as much as 10,000 cells.
-_TILE = 96
+_TILE = 192
 
 
 class ObstacleLayer:
