@@ -55,7 +55,7 @@ class BarnWorld:
     def __init__(self, layout):
         limits = Settings(**SETTINGS)
         top = [limits.max_linear_vel, limits.max_angular_vel]
-        laser = {"name": "lidar2d", "range_min": 0.05, "range_max": 10, "number": 720}
+        laser = {"name": "lidar2d", "range_min": 0.05, "range_max": 5, "number": 360}
         laser |= {"angle_range": 1.5 * pi, "noise": True, "std": 0.005, "angle_std": 0}
         robot = {
             "kinematics": {"name": "diff"},
@@ -84,7 +84,8 @@ class BarnWorld:
                 log_level="ERROR",
                 seed=layout.number,
             )
-        self.step(None)
+        # Casting the beams takes most of the simulator's time, so it is done only on request.
+        (self._laser,), self._env.robot.sensors = self._env.robot.sensors, []
 
     @property
     def pose(self):
@@ -99,7 +100,8 @@ class BarnWorld:
         return dist(self.pose[:2], GOAL[:2]) <= 1
 
     def scan(self):
-        scan = self._env.get_lidar_scan()
+        self._laser.step(self._env.robot.state[:3])
+        scan = self._laser.get_scan()
         names = "ranges", "angle_min", "angle_increment", "range_min", "range_max"
         return checked_scan(*(scan[name] for name in names))
 

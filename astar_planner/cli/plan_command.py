@@ -11,7 +11,7 @@ import numpy as np
 
 from astar_planner.cli.picture_option import save, scene_of
 from astar_planner.cli.plan_request import read_request
-from astar_planner.core.legs import gears_of
+from astar_planner.core.gears import gears_of
 from astar_planner.core.plan import Plan, Status
 from astar_planner.core.polyline import distances_along
 from astar_planner.core.types import Poses

@@ -4,7 +4,7 @@ from math import pi
 
 import numpy as np
 
-from astar_planner.core.legs import gears_of
+from astar_planner.core.gears import gears_of
 from astar_planner.core.polyline import distances_along
 from astar_planner.core.settings import Settings
 from astar_planner.core.types import SAME_PLACE, Poses

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from astar_planner.core.footprint import outline_of
-from astar_planner.core.legs import leg_ends
+from astar_planner.core.gears import leg_ends
 from astar_planner.core.polyline import distances_along
 from astar_planner.core.settings import RobotSettings
 from astar_planner.core.types import Poses

@@ -4,7 +4,7 @@ from math import dist, remainder, tau
 
 import numpy as np
 
-from astar_planner.core.legs import leg_ends
+from astar_planner.core.gears import leg_ends
 from astar_planner.core.polyline import distances_along, project_onto_path
 from astar_planner.core.types import SAME_PLACE, Pose, Poses
 

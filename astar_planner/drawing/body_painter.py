@@ -7,7 +7,7 @@ import numpy as np
 from PIL import ImageDraw
 
 from astar_planner.core.body_along_path import closed_outline, poses_to_show
-from astar_planner.core.legs import gears_of, leg_ends, with_yaws
+from astar_planner.core.gears import gears_of, leg_ends, with_yaws
 from astar_planner.core.types import NO_POSES, Poses
 from astar_planner.drawing.scene import Scene
 from astar_planner.drawing.styles import BODY, GOAL, REVERSE, START, SUPERSAMPLING

@@ -92,6 +92,29 @@ def test_a_start_with_the_padding_on_a_wall_leaves_without_touching_it(robot):
     assert not touches(plan, walled_room(), None, robot | {"footprint_padding": 0}).any()
 
 
+def test_a_robot_parked_along_a_wall_gets_away_at_any_gap():
+    planner = planner_on(walled_room(16, 6), **TROLLEY)
+    for gap in (0.002, 0.007, 0.01, 0.011, 0.0125, 0.013, 0.0135, 0.02):
+        plan = planner.plan((2, 0.35 + gap, 0), (2, 4, pi))
+        assert plan.status is Status.OK, gap
+        assert planner.first_invalid_pose(plan.poses) is None, gap
+
+
+def test_a_robot_wedged_in_a_door_leaves_it_on_the_side_of_the_goal():
+    door = fill(fill(walled_room(), (5, 5.05), (0, 6)), (5, 5.05), (2.25, 2.75), 0)
+    planner = planner_on(door, **TROLLEY, allow_reversing=True)
+    for x in (2, 8):
+        assert planner.plan((4.98, 2.5, 0), (x, 2.5, 0)).status is Status.OK
+
+
+def test_an_end_with_no_yaw_finds_the_few_headings_that_fit():
+    y, x = (np.indices((200, 200)) + 0.5) * 0.01 - 1
+    slot = Grid(abs(np.cos(0.1) * y - np.sin(0.1) * x) > 0.33, 0.01)
+    plan = planner_on(slot, **TROLLEY, goal_tolerance=0).plan((1, 1), (1, 1))
+    assert (plan.status, plan.length) == (Status.OK, 0)
+    assert np.tan(plan.poses[:, 2]) == pytest.approx(0.1, abs=0.03)
+
+
 def test_a_nose_in_a_wall_backs_out_or_is_refused():
     grid = fill(walled_room(), (7, 7.05), (0, 6))
     assert way_out(grid, (6.55, 3, 0), CAR).poses[:, 0].max() == 6.55

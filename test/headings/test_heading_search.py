@@ -106,10 +106,23 @@ def test_a_lower_weight_finds_a_path_that_is_no_costlier_and_both_bounds_are_tru
     assert quick.cost / quick.bound <= best.cost <= quick.cost
 
 
-def test_a_hopeless_search_stops_at_the_memory_limit(monkeypatch):
+def dog_leg():
     grid = fill(walled_room(20, 10), (9, 11), (0, 10))
     for x, y in (((9, 10.4), (3, 3.75)), ((9.65, 10.4), (3, 7)), ((9.65, 11), (6.25, 7))):
         fill(grid, x, y, 0)  # Wide enough for the body, but with corners that it cannot take.
+    return grid
+
+
+def test_a_hopeless_search_does_not_hold_up_a_query_that_has_become_easy():
+    planner = planner_on(dog_leg(), **TROLLEY)
+    assert planner.plan((3, 5, 0), (17, 5, 0), stop=after(30)).status is Status.CANCELLED
+    planner.set_map(fill(dog_leg(), (9, 11), (8, 9.9), 0))
+    plan = planner.plan((3, 5, 0), (17, 5, 0))
+    assert (plan.status, plan.expansions < 100_000) == (Status.OK, True)
+
+
+def test_a_hopeless_search_stops_at_the_memory_limit(monkeypatch):
+    grid = dog_leg()
     monkeypatch.setattr("astar_planner.spaces.lattice.one_way_search.MAX_SEARCH_POSES", 20_000)
     planner = planner_on(grid, **TROLLEY)
     plan = planner.plan((3, 5, 0), (17, 5, 0))
@@ -163,6 +176,19 @@ def test_a_controller_that_changes_gear_early_is_not_sent_back():
     for pose in [*poses[: cusp - 3], *poses[cusp + 4 : cusp + 10]]:
         navigator.update(tuple(pose))
     assert (steps_of(navigator.path)[0] < 0).all()
+
+
+def test_a_turn_on_the_spot_is_checked_where_the_robot_really_stands():
+    grid = fill(walled_room(), (0, 10), (0, 1))
+    navigator = navigator_to((2.5, 1.65, 3.0), grid, (2.5, 1.65, 0), **TROLLEY)
+    route = navigator.route
+    navigator.observe((2.5, 1.51, 0))
+    assert route is not None and navigator.route is None
+
+
+def test_a_tiny_turning_radius_is_as_good_as_none():
+    planner = planner_on(walled_room(), minimum_turning_radius=1e-300)
+    assert planner.plan((2, 2, 3), (6, 5, 3)).length == pytest.approx(5, abs=0.01)
 
 
 def dead_end():

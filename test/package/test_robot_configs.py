@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from astar_planner import Planner, Settings, Status, load_map
-from astar_planner.core.legs import gears_of
+from astar_planner.core.gears import gears_of
 from astar_planner.files.parameter_file import read_node_parameters, read_parameters
 
 ROOT = Path(__file__).parents[2]

@@ -41,7 +41,7 @@ def reading_of(scan, pose, stamp):
 
 
 class Drive:
-    """`noise` is the standard deviation of the measured x and y, in metres; that of the yaw is half.
+    """`noise` is the standard deviation of the measured x and y, and twice that of the yaw.
 
     `delay` is the seconds that a command takes to reach the wheels. With no `known` map there is
     no planner, and the path given to `follow` never grows old.

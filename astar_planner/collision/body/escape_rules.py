@@ -4,6 +4,7 @@ It must not get deeper into the obstacles that it touches, nor touch any other. 
 ignore specks of the map that lie wholly under it, and a keepout or unknown space that it stands in.
 """
 
+from collections.abc import Iterator
 from math import ceil, cos, floor, inf, sin, sqrt
 from typing import NamedTuple
 
@@ -57,7 +58,10 @@ def longest_escape(settings: Settings) -> float:
     return _LONGEST_IN_RADII * settings.circumscribed_radius
 
 
-def escape_rules(costmap: Costmap, settings: Settings, body: Body, start: Pose) -> EscapeRules:
+def escape_rules(
+    costmap: Costmap, settings: Settings, body: Body, margin: float, start: Pose
+) -> EscapeRules:
+    """The obstacles within `margin` of the body count as touched."""
     resolution, cell = costmap.grid.resolution, (floor(start[1]), floor(start[0]))
     deepest = DEEPEST_IN_KEEPOUT / resolution
     leaves_keepout = is_near_keepouts_edge(costmap, (start[1], start[0]), cell, deepest)
@@ -82,10 +86,10 @@ def escape_rules(costmap: Costmap, settings: Settings, body: Body, start: Pose) 
         body_shape(settings, resolution, padded=False),
     )
     touched = np.zeros_like(solid)
-    for cells in _obstacles_touching(body, solid, pose):
-        solid &= ~cells
-        if not (of_the_map[cells].all() and _lies_under(bare, cells, pose)):
-            touched |= cells
+    for window, cells, local in _obstacles_touching(body._replace(margin=margin), solid, pose):
+        solid[window] &= ~cells
+        if not (of_the_map[window][cells].all() and _lies_under(bare, cells, local)):
+            touched[window] |= cells
     return EscapeRules(
         (float(box.left), float(box.top)),
         body,
@@ -100,17 +104,20 @@ def escape_rules(costmap: Costmap, settings: Settings, body: Body, start: Pose) 
 
 def _obstacles_touching(
     body: Body, solid: NDArray[np.bool_], pose: Pose
-) -> list[NDArray[np.bool_]]:
-    """Return the cells of each connected obstacle that the padded body touches."""
+) -> Iterator[tuple[tuple[slice, slice], NDArray[np.bool_], Pose]]:
+    """Yield each connected obstacle that the body touches: a box, its cells, and the pose in it."""
     labels, _ = ndimage.label(solid, np.ones((3, 3)))
     x, y, reach = floor(pose[0]), floor(pose[1]), ceil(body.shape.reach) + 1
     near = labels[max(y - reach, 0) : y + reach + 1, max(x - reach, 0) : x + reach + 1]
-    nothing, poses = bits_of(np.zeros_like(solid)), np.array([pose])
-    return [
-        cells
-        for cells in (labels == label for label in np.unique(near[near > 0]))
-        if first_invalid(body, Obstacles(bits_of(cells), nothing), poses) != VALID
-    ]
+    boxes, nothing = ndimage.find_objects(labels), bits_of(np.zeros((1, 1), np.bool_))
+    for label in np.unique(near[near > 0]):
+        rows, cols = boxes[label - 1]
+        cells, local = (
+            labels[rows, cols] == label,
+            (pose[0] - cols.start, pose[1] - rows.start, pose[2]),
+        )
+        if first_invalid(body, Obstacles(bits_of(cells), nothing), np.array([local])) != VALID:
+            yield (rows, cols), cells, local
 
 
 def _lies_under(shape: Shape, cells: NDArray[np.bool_], pose: Pose) -> bool:

@@ -6,8 +6,8 @@ import numpy as np
 
 from astar_planner.collision.body.escape_rules import EscapeRules, escape_rules, first_illegal
 from astar_planner.collision.body.sweep import VALID, first_free, first_invalid, pose_in, wrapped
+from astar_planner.core.gears import gears_of, leg_ends, pin_turns_on_the_spot, with_yaws
 from astar_planner.core.jit import kernel
-from astar_planner.core.legs import gears_of, pin_turns_on_the_spot, with_yaws
 from astar_planner.core.polyline import distances_along
 from astar_planner.core.settings import Settings
 from astar_planner.core.types import NO_POSES, Pose, Poses
@@ -17,8 +17,8 @@ from astar_planner.maps.weight_grid import UNIT
 from astar_planner.spaces.lattice.curves import effort
 from astar_planner.spaces.lattice.rejoining import ways_to_rejoin
 from astar_planner.spaces.lattice.sampling import sampled
-from astar_planner.spaces.lattice.start_escape import length_of, ways_out
-from astar_planner.spaces.lattice.track import Track, pose_of
+from astar_planner.spaces.lattice.start_escape import ways_out
+from astar_planner.spaces.lattice.track import Track, length_of, pose_of
 from astar_planner.spaces.lattice.vehicle import Vehicle, drive, vehicles
 
 # Steps by which a way out of a keepout may be longer than the planner's own.
@@ -49,9 +49,12 @@ class BodyRobot:
             return 0
         poses, vehicle = self.in_cells(with_yaws(poses)), self.checking
         index = first_invalid(vehicle.body, vehicle.solid, poses)
-        if index == 0 and self.costmap.weights.holds((poses[0, 1], poses[0, 0])):
+        if index == VALID:
+            return None
+        is_blocked = first_free(self.building.body, vehicle.solid, poses[:1]) != 0
+        if is_blocked and self.costmap.weights.holds((poses[0, 1], poses[0, 0])):
             return self._first_invalid_from_blocked_start(poses)
-        return None if index == VALID else index
+        return index
 
     def path_cost(self, poses: Poses) -> float:
         poses = with_yaws(poses)
@@ -73,26 +76,35 @@ class BodyRobot:
                 poses[0] = robot
             way = np.concatenate((poses[:-1], route[join:]))
             pin_turns_on_the_spot(way)
-            if self.first_invalid_pose(way) is None:
+            if self.first_invalid_pose(way) is None and self._can_turn_at(robot, way):
                 return way
         return NO_POSES
 
     def escape_rules(self, start: Pose) -> EscapeRules:
-        return escape_rules(self.costmap, self.settings, self.checking.body, start)
+        margin = self.building.body.margin
+        return escape_rules(self.costmap, self.settings, self.checking.body, margin, start)
 
     def ways_out(self, start: Pose, rules: EscapeRules) -> list[Track]:
-        return ways_out(self.building, self.checking, rules, start, self.sampled)
+        return ways_out(self.building, rules, start, self.sampled)
+
+    def _can_turn_at(self, robot: Pose, way: Poses) -> bool:
+        """A path may begin beside the robot, but a turn on the spot is made where it stands."""
+        turn = way[: leg_ends(way)[0] + 1].copy()
+        if len(turn) == 1 or gears_of(turn[:2])[0]:
+            return True
+        turn[:, :2] = robot[:2]
+        return self.first_invalid_pose(turn) is None
 
     def _first_invalid_from_blocked_start(self, poses: Poses) -> int | None:
         body, solid, start = self.checking.body, self.checking.solid, pose_of(poses, 0)
-        rules, out = self.escape_rules(start), first_free(body, solid, poses)
+        rules, out = self.escape_rules(start), first_free(self.building.body, solid, poses)
         if rules.must_be_shortest:
             shortest = min(map(length_of, self.ways_out(start, rules)), default=-inf)
             rules = rules._replace(longest=shortest + _KEEPOUT_SLACK * self.checking.step)
         if (illegal := first_illegal(rules, poses[: out + 1])) != VALID:
             return illegal
-        if out == len(poses):
-            return out - 1
+        if out == len(poses):  # It may still end in a pose that is free, if only just.
+            return None if first_invalid(body, solid, poses[-1:]) == VALID else out - 1
         index = first_invalid(body, solid, poses[out:])
         return None if index == VALID else out + index
 

@@ -25,8 +25,8 @@ def open_floor_curve(steering: Steering, a: Pose, b: Pose) -> tuple[float, Curve
 
 def direct_track(vehicle: Vehicle, a: Pose, b: Pose, longest: float = inf) -> Track | None:
     """Return the cheapest curve as a track, unless it is blocked or longer than `longest`."""
-    _, curve = open_floor_curve(vehicle.steering, a, b)
-    if np.abs(curve[:, 0]).sum() > longest or _cost_of(vehicle, a, curve) == inf:
+    cost, curve = open_floor_curve(vehicle.steering, a, b)
+    if not cost < inf or np.abs(curve[:, 0]).sum() > longest or _cost_of(vehicle, a, curve) == inf:
         return None
     return track_from(a, curve)
 

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from astar_planner.collision.body.sweep import VALID, first_invalid, length_not_clear
 from astar_planner.core.deadline import Deadline
-from astar_planner.core.legs import pin_turns_on_the_spot
+from astar_planner.core.gears import pin_turns_on_the_spot
 from astar_planner.core.plan import Plan, Status
 from astar_planner.core.polyline import distances_along
 from astar_planner.core.settings import Settings
@@ -23,8 +23,7 @@ from astar_planner.spaces.lattice.failure_message import failure_of
 from astar_planner.spaces.lattice.lattice_query import LatticeQuery, Solution
 from astar_planner.spaces.lattice.lattice_search import LatticeSearch
 from astar_planner.spaces.lattice.one_way_search import OCTILE_EXCESS
-from astar_planner.spaces.lattice.start_escape import length_of
-from astar_planner.spaces.lattice.track import YAW, cost_of, pose_of
+from astar_planner.spaces.lattice.track import YAW, cost_of, length_of, pose_of
 from astar_planner.spaces.plan_message import describe_moved_goal, describe_path
 
 _ROUNDING = 1e-7
@@ -65,7 +64,7 @@ class LatticePlanner:
 
         in_cells, unknown, overhang = self._poses_of(best)
         poses = robot.in_metres(in_cells)
-        for index, end, is_exact in ((-1, goal, not best.goal.cost), (0, start, True)):
+        for index, end, is_exact in ((-1, goal, best.goal.is_exact), (0, start, True)):
             if is_exact:
                 poses[index, :2] = end.pose[:2]
             if end.pose[2] is not None and (is_exact or query.goal_was_moved):
@@ -77,7 +76,7 @@ class LatticePlanner:
         plan = Plan(Status.OK, "", poses, cells, cost * cell, length, self._bound(query, best))
         plan.unfinished, plan.unknown_length = not query.finished, round(unknown * cell, 5)
         out = None if best.start.way_out is None else length_of(best.start.way_out) * cell
-        ending = _ending(query, goal, poses) if best.goal.cost else ""
+        ending = "" if best.goal.is_exact else _ending(query, goal, poses)
         plan.message = describe_path(plan, round(overhang * cell, 5), out, ending)
         return plan
 

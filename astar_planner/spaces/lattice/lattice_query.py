@@ -3,7 +3,7 @@
 from math import dist, inf, pi
 from typing import NamedTuple
 
-from astar_planner.core.deadline import Deadline
+from astar_planner.core.deadline import Deadline, Stop
 from astar_planner.core.plan import NoPlan
 from astar_planner.core.types import OptionalYawPose
 from astar_planner.spaces.grid.precomputed import Precomputed
@@ -51,12 +51,8 @@ class LatticeQuery:
         ends: tuple[OptionalYawPose, OptionalYawPose],
         tolerance: float,
     ) -> None:
-        self._robot, self._precomputed, self.ends, self.tolerance = (
-            robot,
-            precomputed,
-            ends,
-            tolerance,
-        )
+        self._robot, self._precomputed = robot, precomputed
+        self.ends, self.tolerance = ends, tolerance
         self.any_yaw = ends[0][2] is None, ends[1][2] is None
         start_poses, self._goal_poses = poses_at_ends(robot, *ends)
         self.starts = start_roots(robot, start_poses)
@@ -73,11 +69,11 @@ class LatticeQuery:
         self.finished = self.reused = False
         self._shortcutter: Shortcutter | None = None
         self._excess_allowed, self._cost_taken = -inf, inf
-        self._knows_regions = precomputed.regions is not None
+        if self.starts and self.goals:
+            self._try_direct_curves()
 
     def begin(self, search: TwoWaySearch, earlier: Solution | None) -> None:
         self._search, start, goal = search, self.starts[0], self.goals[0]
-        self._try_direct_curves()
         if self.finished:
             search.clear()
             return
@@ -98,11 +94,11 @@ class LatticeQuery:
                 self._excess_allowed = earlier.excess + self._robot.building.step
         self._plant(remains)
 
-    def work(self, deadline: Deadline, first_path: bool = False) -> None:
+    def work(self, deadline: Deadline, first_path: bool = False, until: Stop = bool) -> None:
         """Work until finished, or with `first_path` until there is a path. May raise `NoPlan`."""
         search = self._search
         try:
-            while not self.finished and not (first_path and self.best):
+            while not self.finished and not (first_path and self.best) and not until():
                 deadline.next_slice()
                 is_due = search.finished or first_path or deadline.share_spent > _SEARCH_SHARE
                 if self._shortcutter is not None:
@@ -139,7 +135,7 @@ class LatticeQuery:
         for goal in self.goals if is_near and not self.goal_was_moved else ():
             longest = exact - goal.cost - vehicle.steering.turn_cost * pi
             if (
-                goal.cost
+                not goal.is_exact
                 and (track := direct_track(vehicle, start.pose, goal.pose, longest)) is not None
             ):
                 self._offer(Solution(start, in_steps(self._robot.checking, track), goal))
@@ -177,23 +173,31 @@ class LatticeQuery:
             self.best = solution
 
     def _end_search(self, deadline: Deadline) -> None:
-        """If the goal cannot be reached, search again for the places within its tolerance."""
+        """With no path, search again if other ways out or other goals are left to try."""
         failure = self._search.failure
-        if self.best is None and self.tolerance:
-            was_blind = failure is Failure.WALLED_OFF and not self._knows_regions
-            if failure is Failure.WALLED_OFF:
-                self._precomputed.insist_on_regions(deadline)
-                self._knows_regions = True
-            is_goals_fault = failure in (Failure.WALLED_OFF, Failure.GOAL_SHUT_IN)
-            if (was_blind or (is_goals_fault and not self.goal_was_moved)) and (
-                goals := self._moved_goals()
-            ):
-                self.goals, self.goal_was_moved, self.failure = goals, True, failure
-                self._plant(Remains())
-                return
+        if self.best is None and self._chooses_other_roots(failure, deadline):
+            self._plant(Remains())
+            return
         self.failure, self.finished = self.failure or failure, True
         if self.best and self._search.has_bound:
             self.best = self.best._replace(excess=self._excess(self.best))
+
+    def _chooses_other_roots(self, failure: Failure | None, deadline: Deadline) -> bool:
+        may_move = self.tolerance > 0
+        if failure is Failure.WALLED_OFF and (may_move or self.starts[0].way_out is not None):
+            # That was judged by the first root of each end. Others may lie across the wall.
+            regions, goal = self._precomputed.insist_on_regions(deadline), self.goals[0].cell
+            joined = [start for start in self.starts if regions.joins(start.cell, goal)]
+            if joined and joined[0] is not self.starts[0]:
+                self.starts = joined
+                return True
+            may_move &= not joined
+        else:
+            may_move &= failure is Failure.GOAL_SHUT_IN and not self.goal_was_moved
+        if may_move and (goals := self._moved_goals()):
+            self.goals, self.goal_was_moved, self.failure = goals, True, failure
+            return True
+        return False
 
     def _moved_goals(self) -> list[Root]:
         start, regions = self.starts[0].cell, self._precomputed.regions

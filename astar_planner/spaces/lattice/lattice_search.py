@@ -1,6 +1,6 @@
 """The search with headings from call to call: it carries on, or begins again from the last path.
 
-If a deadline cuts it short before it has any path, the next call first finishes that search, even
+If a deadline cuts it short before it has any path, the next call goes on with that search, even
 though the map or the robot has moved on. Otherwise a stream of changes could keep it from ever
 ending. Its path is then treated like any earlier one: the parts that are still valid are reused.
 """
@@ -18,6 +18,9 @@ from astar_planner.spaces.lattice.two_way_search import TwoWaySearch
 
 # A goal that has moved by no more than this many steps since the last call is still the same goal.
 _CREEP_STEPS = 2.0
+# An outdated search gets this many more expansions, as the change may have made the query easy.
+# Each time that is not enough, the next one gets twice as many.
+_FIRST_PATIENCE = 50_000
 
 
 class LatticeSearch:
@@ -28,6 +31,8 @@ class LatticeSearch:
         self._earlier: Solution | None = None
         self._last_goal: OptionalYawPose | None = None
         self._map_changed = self.reused = False
+        self._patience = _FIRST_PATIENCE
+        self._outdated_at: int | None = None
 
     @property
     def expansions(self) -> int:
@@ -52,8 +57,12 @@ class LatticeSearch:
             if not (new.starts and new.goals):
                 return new
             creep = _CREEP_STEPS * self._robot.building.step
-            if query and last_goal and dist(last_goal[:2], ends[1][:2]) <= creep:
-                query.work(deadline, first_path=True)
+            is_same_goal = last_goal is not None and dist(last_goal[:2], ends[1][:2]) <= creep
+            if query and is_same_goal and not new.best:
+                self._press_on(query, deadline)
+            else:
+                self._patience = _FIRST_PATIENCE
+            self._outdated_at = None
             self._earlier = (query and query.best) or self._earlier
             self._query, self._map_changed, query = new, False, new
             new.begin(self.trees, self._earlier if self._robot.settings.incremental else None)
@@ -64,3 +73,10 @@ class LatticeSearch:
             if query.best is None:
                 raise
         return query
+
+    def _press_on(self, query: LatticeQuery, deadline: Deadline) -> None:
+        if self._outdated_at is None:
+            self._outdated_at = self.expansions
+        last = self._outdated_at + self._patience
+        query.work(deadline, first_path=True, until=lambda: self.expansions > last)
+        self._patience = _FIRST_PATIENCE if query.best else 2 * self._patience

@@ -101,7 +101,7 @@ def _aim_behind(
         if both + sqrt((b[0] - a[0]) ** 2 + (b[1] - a[1]) ** 2) < link.cost[0]:
             cheapest_curve(vehicle.steering, a, b, link.trial)
             work += _WORK_PER_CURVE
-            if length_of(link.trial) <= _LONGEST_DETOUR * (walked + beside) + vehicle.step:
+            if _curve_length(link.trial) <= _LONGEST_DETOUR * (walked + beside) + vehicle.step:
                 between, steps = drive_curve(vehicle, a, link.trial, link.cost[0] - both)
                 work += _WORK_PER_STEP * steps
                 if both + between < link.cost[0]:
@@ -114,7 +114,7 @@ def _aim_behind(
 
 
 @inlined
-def length_of(curve: Curve) -> float:
+def _curve_length(curve: Curve) -> float:
     length = 0.0
     for i in range(len(curve)):
         length += abs(curve[i, 0])

@@ -10,6 +10,7 @@ from astar_planner.spaces.lattice.body_robot import BodyRobot
 from astar_planner.spaces.lattice.direct_curve import direct_track
 from astar_planner.spaces.lattice.track import (
     COST,
+    GAP,
     LENGTH,
     YAW,
     Track,
@@ -24,7 +25,7 @@ from astar_planner.spaces.lattice.track import (
 
 # A step whose cost has risen by more than this factor now passes something that the robot should
 # swerve round, however little that adds to the whole path.
-_COST_RISE = 1.1
+_COST_RISE, _WORSE = 1.1, -1.0
 _FARTHEST_IN_STEPS, _LONGEST_DETOUR, _SAME = 3.0, 1.3, 1e-6
 
 
@@ -42,16 +43,20 @@ class Remains(NamedTuple):
 
 def remains_of(robot: BodyRobot, old: Track, start: Pose, goal: Pose) -> Remains:
     track = priced(robot.checking, old)
-    # A sign marks the steps that have become worse, as the track is cut and joined.
-    track[:, COST] *= np.where(track[:, COST] > _COST_RISE * old[:, COST] + _SAME, -1, 1)
+    # A step that an obstacle has come near must keep the same margin as a new one.
+    is_nearer = track[:, GAP] < old[:, GAP] - _SAME
+    if is_nearer.any():
+        track[is_nearer] = priced(robot.building, old)[is_nearer]
+    # A mark in place of its gap stays with each step that got worse, as the track is cut up.
+    track[track[:, COST] > _COST_RISE * old[:, COST] + _SAME, GAP] = _WORSE
     from_start = _led_onto(robot, start, track, backward=False)
     from_goal = _led_onto(robot, goal, rewound(track if from_start is None else from_start), True)
     whole = None
     if from_start is not None and from_goal is not None and np.isfinite(from_goal[:, COST]).all():
         whole = rewound(from_goal)
-    is_as_good = whole is not None and bool((whole[:, COST] >= 0).all())
+    is_as_good = whole is not None and bool((whole[:, GAP] != _WORSE).all())
     if whole is not None:
-        whole[:, COST] = np.abs(whole[:, COST])
+        whole = whole if is_as_good else priced(robot.checking, whole)
     return Remains(_unchanged_part(from_start), _unchanged_part(from_goal), whole, is_as_good)
 
 
@@ -77,5 +82,5 @@ def _led_onto(robot: BodyRobot, pose: Pose, track: Track, backward: bool) -> Tra
 def _unchanged_part(track: Track | None) -> Track | None:
     if track is None:
         return None
-    worse = np.flatnonzero((track[:, COST] < 0) | (track[:, COST] == inf))
+    worse = np.flatnonzero((track[:, GAP] == _WORSE) | (track[:, COST] == inf))
     return track[: worse[0] + 1] if len(worse) else track

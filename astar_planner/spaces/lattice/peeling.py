@@ -15,7 +15,7 @@ from astar_planner.spaces.lattice.shortcuts import rounding_radius
 from astar_planner.spaces.lattice.track import COLUMNS, Track, priced, put_row, rewound
 from astar_planner.spaces.lattice.vehicle import Vehicle, moved
 
-_MOST_STEPS, _HALVINGS = 40, 9
+_MOST_STEPS, _HALVINGS = 60, 14
 
 
 def peeled_from(vehicle: Vehicle, pose: Pose, backward: bool) -> list[Track]:

@@ -112,7 +112,8 @@ def _bin_of(motions: Motions, pose: Pose, level: int, gap_class: int) -> tuple[i
     )
     along = floor((c * pose[0] + s * pose[1]) * motions.bins_per_cell[unsigned(level), 0])
     lane = floor((c * pose[1] - s * pose[0]) * motions.bins_per_cell[unsigned(level), 1])
-    return bin_key(level, along >> 5, lane + (gap_class << 12), heading), 1 << (along & 31)
+    lane += gap_class << 12  # Each class of gap gets bins of its own, far from the others.
+    return bin_key(level, along >> 5, lane, heading), 1 << (along & 31)
 
 
 @inlined

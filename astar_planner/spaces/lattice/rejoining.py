@@ -5,7 +5,7 @@ from math import dist, inf, remainder, tau
 
 import numpy as np
 
-from astar_planner.core.legs import gears_of, leg_ends
+from astar_planner.core.gears import gears_of, leg_ends
 from astar_planner.core.polyline import distances_along
 from astar_planner.core.settings import Settings
 from astar_planner.core.types import Pose, Poses

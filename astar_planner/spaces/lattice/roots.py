@@ -6,21 +6,20 @@ from typing import NamedTuple
 import numpy as np
 
 from astar_planner.collision.body.sweep import first_free
-from astar_planner.core.types import Cell, OptionalYawPose, Pose
+from astar_planner.core.types import Cell, OptionalYawPose, Pose, Poses
 from astar_planner.maps.cost_model import MICROMETRE
 from astar_planner.maps.regions import Regions
 from astar_planner.maps.weight_grid import BLOCKED, UNIT
 from astar_planner.spaces.lattice.body_robot import BodyRobot
 from astar_planner.spaces.lattice.direct_curve import yaw_toward
-from astar_planner.spaces.lattice.start_escape import length_of
-from astar_planner.spaces.lattice.track import Track, pose_of
+from astar_planner.spaces.lattice.track import Track, length_of, pose_of
 
-_ANY_YAWS = 32
+_ANY_YAWS, _YAWS_IN_A_TIGHT_PLACE = 32, 1024
 # Of the goal's tolerances. The rest is left to the controller.
 _SHARE_OF_TOLERANCE = 0.7
 # A moved goal costs this many times its offset, so that the nearest one that can be reached wins.
 _COST_OF_MOVING = 20.0
-_MOST_PLACES_TRIED, _MOST_MOVED_GOALS = 2000, 64
+_MOST_MOVED_GOALS = 64
 
 
 class Root(NamedTuple):
@@ -28,6 +27,8 @@ class Root(NamedTuple):
     cost: float = 0.0
     way_out: Track | None = None
     """How the robot gets here from a blocked start."""
+    is_exact: bool = True
+    """Whether a goal's root lies where the caller put the goal."""
 
     @property
     def cell(self) -> Cell:
@@ -49,13 +50,25 @@ def poses_at_ends(
     def all_poses(end: OptionalYawPose, best: float) -> list[Pose]:
         # Walls mostly run along the map's axes, so the other yaws include those.
         others = range(_ANY_YAWS if end[2] is None else 0)
-        return [(end[0], end[1], yaw) for yaw in (best, *(i * tau / _ANY_YAWS for i in others))]
+        poses = [(end[0], end[1], yaw) for yaw in (best, *(i * tau / _ANY_YAWS for i in others))]
+        if others and _first_free_of(robot, poses) is None:  # In a tight place, few yaws may fit.
+            yaws = np.linspace(0, tau, _YAWS_IN_A_TIGHT_PLACE)
+            fine = np.column_stack((np.broadcast_to(end[:2], (len(yaws), 2)), yaws))
+            while len(poses) < 2 * _ANY_YAWS and (i := _first_free_of(robot, fine)) is not None:
+                poses.append(pose_of(fine, i))
+                fine = fine[i + 1 :]
+        return poses
 
     return all_poses(start, best_start), all_poses(goal, best_goal)
 
 
 def is_free(robot: BodyRobot, pose: Pose) -> bool:
-    return first_free(robot.building.body, robot.building.solid, np.array([pose])) == 0
+    return _first_free_of(robot, [pose]) is not None
+
+
+def _first_free_of(robot: BodyRobot, poses: list[Pose] | Poses) -> int | None:
+    index = first_free(robot.building.body, robot.building.solid, np.ascontiguousarray(poses))
+    return index if index < len(poses) else None
 
 
 def start_roots(robot: BodyRobot, poses: list[Pose]) -> list[Root]:
@@ -63,7 +76,7 @@ def start_roots(robot: BodyRobot, poses: list[Pose]) -> list[Root]:
     if free := [Root(pose) for pose in poses if is_free(robot, pose)]:
         return free
     weight = robot.costmap.heaviest_known / UNIT
-    for pose in poses[:: _ANY_YAWS // 8]:
+    for pose in poses[: 1 + _ANY_YAWS : _ANY_YAWS // 4]:
         if ways := robot.ways_out(pose, robot.escape_rules(pose)):
             return [Root(pose_of(way, -1), weight * length_of(way), way) for way in ways]
     return []
@@ -94,7 +107,7 @@ def loop_savers(robot: BodyRobot, start: Pose, goal: Pose, any_yaw: bool) -> lis
             )
             if left or turned:
                 poses.append((x - left * sin(yaw), y + left * cos(yaw), yaw + turned))
-    return [Root(pose, pi * radius) for pose in poses if is_free(robot, pose)]
+    return [Root(pose, pi * radius, is_exact=False) for pose in poses if is_free(robot, pose)]
 
 
 def moved_goals(
@@ -109,7 +122,7 @@ def moved_goals(
     # Rings of places, which lie farther apart the farther out they are.
     places: list[tuple[float, float, float]] = []
     offset = min(0.5, within)
-    while tolerance and len(places) < _MOST_PLACES_TRIED:
+    while tolerance:
         apart = max(0.5, offset / 6)
         count = 4 * ceil(pi / 2 * offset / apart)
         angles = [poses[0][2] + i * tau / count for i in range(count)]
@@ -118,15 +131,16 @@ def moved_goals(
             break
         offset = min(offset + apart, within)
 
-    yaws, nearest = [pose[2] for pose in poses], []
+    tried, nearest = np.array(poses), []
     for x, y, offset in places:
         cell = floor(y), floor(x)
         if not weights.holds(cell) or weights.weight(cell) >= BLOCKED:
             continue
         if regions is None or regions.joins(start, cell):
-            tried = np.array([(x, y, yaw) for yaw in yaws])
-            if (i := first_free(robot.building.body, robot.building.solid, tried)) < len(tried):
-                nearest.append(Root(pose_of(tried, i), _COST_OF_MOVING * offset))
+            tried[:, :2] = x, y
+            if (i := _first_free_of(robot, tried)) is not None:
+                nearest.append(Root(pose_of(tried, i), _COST_OF_MOVING * offset, is_exact=False))
     # The nearest may all be shut in, so a choice of the farther ones comes too.
     half = _MOST_MOVED_GOALS // 2
-    return nearest[:half] + nearest[: half - 1 : -(len(nearest) // half or 1)][::-1]
+    farthest_first = nearest[half:][::-1]
+    return nearest[:half] + farthest_first[:: len(farthest_first) // half + 1][::-1]

@@ -38,6 +38,8 @@ from astar_planner.spaces.lattice.vehicle import Vehicle, drive_curve
 
 _PASSES = 3
 _LONGEST_SPAN = 128
+# 10101 in binary, which shifts the spans of every length by about a third from pass to pass.
+_PHASE_SHIFT = 21
 # Each curve or old step of the chain costs this share of a step more, so that one long curve wins
 # over a wiggle that saves next to nothing.
 _JOINT_COST = 0.03
@@ -96,7 +98,7 @@ class Shortcutter:
                 vehicle._replace(steering=vehicle.steering._replace(stop_cost=0.0)),
                 0.0,
             )
-        options = Options(21 * self._pass, radius, *self._any_yaw)
+        options = Options(_PHASE_SHIFT * self._pass, radius, *self._any_yaw)
         self._row = _extend(vehicle, self.track, options, self._chain, self._row)
         if self._row == rows:
             shorter = np.empty((CURVE_ROWS * rows, COLUMNS))

@@ -6,22 +6,29 @@ from math import inf, pi
 import numpy as np
 
 from astar_planner.collision.body.escape_rules import EscapeRules, first_illegal
-from astar_planner.collision.body.sweep import VALID, first_free, first_invalid
+from astar_planner.collision.body.sweep import VALID, first_free
 from astar_planner.core.polyline import distances_along
 from astar_planner.core.types import Pose, Poses
 from astar_planner.spaces.lattice.shortcuts import rounding_radius
-from astar_planner.spaces.lattice.track import COLUMNS, LENGTH, TURN, Track, pose_of, track_from
+from astar_planner.spaces.lattice.track import (
+    COLUMNS,
+    LENGTH,
+    TURN,
+    Track,
+    length_of,
+    pose_of,
+    track_from,
+)
 from astar_planner.spaces.lattice.vehicle import Vehicle
 
 # Along a wall only a very gentle arc gets away, as any other swings the tail into the wall.
 _GENTLEST_RADIUS_IN_STEPS = 400
 _TURNS_ON_THE_SPOT = np.arange(-7, 9) * pi / 8
-_MOST_WAYS = 4
+_MOST_WAYS_IN_A_GEAR = 3
 
 
 def ways_out(
     building: Vehicle,
-    checking: Vehicle,
     rules: EscapeRules,
     start: Pose,
     sampled: Callable[[Track], Poses],
@@ -36,20 +43,16 @@ def ways_out(
         if first_illegal(rules, poses[:2]) != VALID:  # Most fail at once.
             continue
         out = first_free(building.body, building.solid, poses)
-        # The validity check has no margin, so for it the way out ends sooner.
-        sooner = first_free(checking.body, checking.solid, poses[: out + 1])
-        if (
-            out < len(poses)
-            and (sooner == 0 or first_illegal(rules, poses[: sooner + 1]) == VALID)
-            and first_invalid(checking.body, checking.solid, poses[sooner : out + 1]) == VALID
-        ):
+        if out < len(poses) and first_illegal(rules, poses[: out + 1]) == VALID:
             ways.append(_as_track(poses[: out + 1], np.sign(motions[-1][0])))
     ways.sort(key=lambda way: length_of(way) + abs(pose_of(way, -1)[2] - start[2]) / 100)
-    return ways[: 1 if rules.must_be_shortest else _MOST_WAYS]
-
-
-def length_of(way: Track) -> float:
-    return float(np.abs(way[:, LENGTH]).sum())
+    if rules.must_be_shortest:
+        return ways[:1]
+    # Forward and in reverse may lead to different sides of a wall.
+    backward = [way[:, LENGTH].sum() < 0 for way in ways]
+    return [
+        way for i, way in enumerate(ways) if backward[:i].count(backward[i]) < _MOST_WAYS_IN_A_GEAR
+    ]
 
 
 def _candidates(vehicle: Vehicle, longest: float) -> Iterator[list[tuple[float, float]]]:

@@ -51,6 +51,10 @@ def cost_of(track: Track) -> float:
     return float(track[:-1, COST].sum())
 
 
+def length_of(track: Track) -> float:
+    return float(np.abs(track[:, LENGTH]).sum())
+
+
 def in_steps(vehicle: Vehicle, track: Track) -> Track:
     """Return the same path, cut evenly into steps and priced."""
     track = merged(track)

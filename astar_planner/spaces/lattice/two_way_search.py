@@ -23,8 +23,9 @@ from astar_planner.spaces.lattice.vehicle import Vehicle
 
 # The searches take turns of a fixed amount of work, so that the path does not depend on the clock.
 _TURN, _COARSE_TURN = 3000, 8000
-# A tree that dies out is grown again with finer motions, if that is quick.
-_MOST_REFINEMENTS, _SMALL_TREE = 2, 2500
+# A tree that dies out is grown again with finer motions. After the first time, only a tree of up
+# to this many expansions is, as a large pocket would then take very long.
+_MOST_REFINEMENTS, _SMALL_TREE = 2, 20_000
 # After the first path, the search goes on for this share of its work so far, over weight - 1.
 _PATIENCE = 0.1
 # The heuristic does not know how hard a narrow place is, so a search floods the floor before it.
@@ -112,7 +113,8 @@ class TwoWaySearch:
         elif self._is_walled_off():
             self._fail(Failure.WALLED_OFF)
         elif search.anytime.finished:
-            if search.refinement < self._refinements and search.expansions < _SMALL_TREE:
+            is_worth_it = search.refinement == 0 or search.expansions < _SMALL_TREE
+            if search.refinement < self._refinements and is_worth_it:
                 search.plant(search.roots, search.seed, self._weight, search.refinement + 1)
             else:
                 self._fail(

@@ -26,13 +26,15 @@ WIDEST_TURN = pi / 8
 """Of one step. Longer motions are priced a step at a time."""
 # In metres. Paths are built with a margin, and checked with none. The margin covers the check's
 # tolerance, and the straight lines between poses that stand for an arc.
-BUILDING_MARGIN, _BUILDING_TOLERANCE, _CHECKING_TOLERANCE = 0.003, 0.004, 0.001
+BUILDING_MARGIN, _BUILDING_TOLERANCE, _CHECKING_TOLERANCE = 0.003, 0.004, 0.0005
 _TOUCHING_CELLS = 1e-5
 # Metres. The cells' weights measure clearance from the origin alone, so any part of the body that
 # comes nearer than this to an obstacle has a cost of its own.
 _NEAR_MISS = 0.15
 _STEP_IN_RADII, _LEAST_STEP_CELLS, _LEAST_STEP_IN_TURNING_RADII = 0.55, 3.0, 0.1
 _CELLS_PER_SAMPLE = 2
+# The sums of a curve lose their precision on a smaller circle.
+_LEAST_RADIUS_CELLS = 0.01
 
 
 class Vehicle(NamedTuple):
@@ -54,6 +56,7 @@ def vehicles(costmap: Costmap, bits: ObstacleBits, settings: Settings) -> tuple[
     """Return the vehicle that builds paths, and the more lenient one that checks them."""
     cell = costmap.grid.resolution
     shape, radius = body_shape(settings, cell), settings.minimum_turning_radius / cell
+    radius = radius and max(radius, _LEAST_RADIUS_CELLS)
     step = max(_STEP_IN_RADII * shape.reach, _LEAST_STEP_CELLS)
     step = max(step, min(_LEAST_STEP_IN_TURNING_RADII * radius, 4 * step))
     reverse_factor = settings.reverse_penalty if settings.allow_reversing else inf
