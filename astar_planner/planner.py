@@ -1,16 +1,17 @@
 """The planner: a map with its layers, the settings, and the searches that run on them."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import fields
 from math import inf
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from astar_planner.core.deadline import Deadline, Stop
-from astar_planner.core.kernel_cache import load_once
+from astar_planner.core.limits import MAX_PLACES, MAX_WAYPOINTS
 from astar_planner.core.plan import NoPlan, Plan
 from astar_planner.core.readings import Reading, checked_scan
 from astar_planner.core.settings import CostSettings, Settings
@@ -18,21 +19,30 @@ from astar_planner.maps import nav2_scale
 from astar_planner.maps.costmap import Costmap
 from astar_planner.maps.grid import (
     OCCUPIED,
-    UNKNOWN,
     Grid,
     checked_pose,
     checked_poses,
     refuse_zeros_and_ones,
 )
-from astar_planner.maps.keepout_layer import KeepoutLayer
+from astar_planner.maps.keepout_layer import COST_MASK, KEEPOUT_MASK, MASK_LAYERS
 from astar_planner.maps.layers import Layer
 from astar_planner.maps.marks import Marks
 from astar_planner.maps.obstacle_layer import OBSTACLES, ObstacleLayer
 from astar_planner.maps.planar_readings import cloud_reading, scan_reading
 from astar_planner.maps.weight_grid import Box
+from astar_planner.queries.bottleneck import Bottleneck, Work, find_bottleneck, finished
+from astar_planner.queries.cost_table import CostTable, Progress, check_table
+from astar_planner.queries.nearest_goal import NearestGoal
+from astar_planner.queries.no_path import Explanation, NoPathInquiry
+from astar_planner.queries.places import checked_places, without_missing_yaw
+from astar_planner.queries.waypoint_query import WaypointQuery
 from astar_planner.spaces.model_choice import motion_model_for
-from astar_planner.spaces.motion_model import MotionModel, PathPlanner
+from astar_planner.spaces.motion_model import MotionModel, PathPlanner, Search
 from astar_planner.spaces.robot_model import RobotModel
+from astar_planner.warm_up import load_kernels
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 Kind = TypeVar("Kind")
 
@@ -55,9 +65,12 @@ class Planner:
         self._marks = Marks()
         self._planners: dict[str, PathPlanner] = {}
         """One for `plan` and one for `plan_aside`, each made when it is first needed."""
+        self._nearest: NearestGoal | None = None
+        self._through: tuple[object, WaypointQuery] | None = None
+        """An unfinished `plan_through`, with its arguments."""
         self.unfinished = False
         """Whether the last `plan` was cut short, so that calling it again would improve on it."""
-        _load_kernels(self._settings)
+        load_kernels(self._settings, Planner)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy gets the settings, the map and its layers, and works out the rest for itself."""
@@ -84,7 +97,7 @@ class Planner:
 
     def configure(self, settings: Settings) -> None:
         """Change the settings. Whatever they do not touch is kept."""
-        _load_kernels(_checked(settings, Settings))
+        load_kernels(_checked(settings, Settings), Planner)
 
         def changes(*names: str) -> bool:
             return any(getattr(settings, name) != getattr(self._settings, name) for name in names)
@@ -96,6 +109,8 @@ class Planner:
             self._use(self._costmap, settings)
         for planner in self._planners.values():
             planner.configure(settings)
+        if settings != self._settings:
+            self._nearest = self._through = None
         self._settings = settings
 
     def set_map(self, grid: Grid, *, allow_ones: bool = False) -> bool:
@@ -117,10 +132,11 @@ class Planner:
 
     def set_keepout(self, mask: Grid | None) -> bool:
         """Keep the robot out of the mask's obstacles. Return whether any cost changed."""
-        if mask is None:
-            return self._set_layer("keepout", None)
-        refuse_zeros_and_ones(_checked(mask, Grid).data, "the mask")
-        return self._set_layer("keepout", KeepoutLayer(mask.copy()))
+        return self._set_mask(KEEPOUT_MASK, mask)
+
+    def set_cost_mask(self, mask: Grid | None) -> bool:
+        """As `set_keepout`, by Nav2's filter rule: 1 to 99 is a cost, and only 100 is a keepout."""
+        return self._set_mask(COST_MASK, mask)
 
     def add_scan(
         self,
@@ -201,6 +217,87 @@ class Planner:
         """Plan on a second tree, and leave the one of `plan` as it is."""
         return self._plan(_ASIDE, start, goal, stop, deadline, goal_tolerance)
 
+    def plan_through(
+        self,
+        start: Any,
+        waypoints: Any,
+        *,
+        stop: Stop | None = None,
+        deadline: float | None = None,
+        goal_tolerance: float | None = None,
+    ) -> Plan:
+        """Plan one path through the waypoints in order, to the last. The options are `plan`'s."""
+        seconds = self._settings.overridden("deadline", deadline)
+        tolerance = self._settings.overridden("goal_tolerance", goal_tolerance)
+        poses = checked_places(waypoints, "waypoint", MAX_WAYPOINTS)
+        if not poses:
+            raise ValueError("there must be at least one waypoint")
+        first, *places = map(without_missing_yaw, [checked_pose(start, "the start"), *poses])
+        arguments = first, places, tolerance
+        unfinished, self._through = self._through, None
+        query = WaypointQuery(first, places, goal_tolerance=tolerance)
+        if unfinished is not None and unfinished[0] == arguments:
+            query = unfinished[1]
+        plan = query.resume(self, stop, seconds)
+        self._through = (arguments, query) if plan.unfinished else None
+        return plan
+
+    def plan_to_nearest(
+        self,
+        start: Any,
+        goals: Any,
+        *,
+        stop: Stop | None = None,
+        deadline: float | None = None,
+        goal_tolerance: float | None = None,
+    ) -> Plan:
+        """Plan to the goal that costs least to reach. `Plan.goal_index` says which it is."""
+        clock = Deadline(self._settings.overridden("deadline", deadline), stop)
+        tolerance = self._settings.overridden("goal_tolerance", goal_tolerance)
+        start, goals = checked_pose(start, "the start"), checked_places(goals, "goal", MAX_PLACES)
+        nearest = self._nearest = self._nearest or NearestGoal(
+            self._map, self._model, self._settings
+        )
+        return _measured(lambda: nearest.find_path(start, goals, tolerance, clock), nearest, clock)
+
+    def costs(
+        self, starts: Any, goals: Any, *, stop: Stop | None = None, progress: Progress | None = None
+    ) -> NDArray[np.float64]:
+        """Return the optimal `Plan.cost` from each start (a row) to each goal, or inf for no path.
+
+        It ignores the deadline. What `stop()` keeps it from working out is NaN.
+        """
+        starts = checked_places(starts, "start", MAX_PLACES)
+        goals = checked_places(goals, "goal", MAX_PLACES)
+        check_table(len(starts), len(goals), self._settings)
+        table = CostTable(self._map, self._model.precomputed, self._settings)
+        return table.between(starts, goals, Deadline(0.0, stop), progress)
+
+    def bottleneck(self, start: Any, goal: Any) -> Bottleneck | None:
+        """Return the narrowest place of the widest way, or None if no disc gets through."""
+        ends = checked_pose(start, "the start"), checked_pose(goal, "the goal")
+        start, goal = (self._map.grid.to_cells(x, y) for x, y, _ in ends)
+        return finished(find_bottleneck(self._map, self._settings, start, goal))
+
+    def why_no_path(self, start: Any, goal: Any) -> Explanation:
+        """Say, after `NO_PATH`, where the way is too narrow and what else closes it."""
+        return finished(self.no_path_inquiry(start, goal))
+
+    def no_path_inquiry(self, start: Any, goal: Any) -> Work[Explanation]:
+        """The work of `why_no_path`, for a caller that does it a slice at a time, like the node."""
+        ends = checked_pose(start, "the start"), checked_pose(goal, "the goal")
+        return NoPathInquiry(self._map.grid, self._layers, self._settings, *ends).explain()
+
+    def draw(
+        self, plan: Plan | None = None, *, bottleneck: Bottleneck | None = None, size: int = 800
+    ) -> "Image":
+        """Return a picture of the map, its costs and the plan, which a notebook shows."""
+        from astar_planner.drawing import draw, scene_of_plan  # Only now is Pillow needed.
+
+        plan = plan if plan is None else _checked(plan, Plan)
+        scene = scene_of_plan(self._map.grid, self.cost_grid(), self._settings, plan, bottleneck)
+        return draw(scene, size)
+
     def first_invalid_pose(self, poses: ArrayLike) -> int | None:
         """Return the first pose that cannot be reached safely on today's map, or None."""
         return self.robot_model.first_invalid_pose(checked_poses(poses))
@@ -235,18 +332,12 @@ class Planner:
         tolerance = self._settings.overridden("goal_tolerance", goal_tolerance)
         start, goal = checked_pose(start, "the start"), checked_pose(goal, "the goal")
         planner = self._planner(which)
-        search = planner.search
-        expansions, search.reused = search.expansions, False
         if self._settings.heuristic == "landmarks":
             with suppress(MemoryError):  # Then it plans without them.
                 self.prepare(deadline.stop_at(_SHARE_FOR_LANDMARKS))
-        try:
-            plan = planner.find_path(start, goal, tolerance, deadline)
-        except NoPlan as failure:
-            plan = Plan(failure.status, str(failure), unfinished=failure.unfinished)
-        plan.expansions, plan.repaired = search.expansions - expansions, search.reused
-        plan.seconds = deadline.elapsed()
-        return plan
+        return _measured(
+            lambda: planner.find_path(start, goal, tolerance, deadline), planner.search, deadline
+        )
 
     @property
     def _map(self) -> Costmap:
@@ -267,13 +358,19 @@ class Planner:
 
     def _use(self, costmap: Costmap, settings: Settings) -> None:
         self._motion_model = motion_model_for(costmap, settings)
-        self._costmap, self._planners = costmap, {}
+        self._costmap, self._planners, self._nearest, self._through = costmap, {}, None, None
 
     def _add(self, reading: Reading) -> bool:
         if self._settings.map_type == "costmap":
             raise ValueError("map_type is costmap, and Nav2's costmap reads the sensors itself")
         changed = self._marks.add(reading, self._map.grid, self._settings)
         return changed and self.show_marks(self._marks.points)
+
+    def _set_mask(self, name: str, mask: Grid | None) -> bool:
+        if mask is None:
+            return self._set_layer(name, None)
+        refuse_zeros_and_ones(_checked(mask, Grid).data, "the mask")
+        return self._set_layer(name, MASK_LAYERS[name](mask.copy()))
 
     def _set_layer(self, name: str, layer: Layer | None) -> bool:
         boxes = [] if self._costmap is None else self._costmap.set_layer(name, layer)
@@ -288,55 +385,27 @@ class Planner:
             tile_boxes = self._model.precomputed.note(boxes)
             for planner in self._planners.values():
                 planner.search.note(boxes, tile_boxes)
+            if self._nearest is not None:
+                self._nearest.note(boxes, tile_boxes)
         return bool(boxes)
 
     def _points(self, poses: ArrayLike) -> NDArray[np.float64]:
         return self._map.grid.points_of(checked_poses(poses))
 
 
+def _measured(find_path: Callable[[], Plan], search: Search, deadline: Deadline) -> Plan:
+    """Return the plan or the failure, with the work that it took."""
+    expansions, search.reused = search.expansions, False
+    try:
+        plan = find_path()
+    except NoPlan as failure:
+        plan = Plan(failure.status, str(failure), unfinished=failure.unfinished)
+    plan.expansions, plan.repaired = search.expansions - expansions, search.reused
+    plan.seconds = deadline.elapsed()
+    return plan
+
+
 def _checked(value: Any, kind: type[Kind]) -> Kind:
     if not isinstance(value, kind):
         raise ValueError(f"expected a {kind.__name__}, not {type(value).__name__}")
     return value
-
-
-def _load_kernels(settings: Settings) -> None:
-    """Load the kernels that these settings need, so that compiling never eats a deadline."""
-    load_once(_warm_up)
-    if settings.algorithm == "jps":
-        load_once(_warm_up_jps)
-    if settings.has_headings:
-        load_once(_warm_up_headings)
-
-
-def _warm_up() -> None:
-    """Run each kernel once, on a tiny map."""
-    data = np.zeros((12, 40), np.int8)
-    data[5:, 6] = OCCUPIED
-    planner = Planner(Settings(robot_radius=0.6, deadline=0.0, goal_tolerance=3.0))
-    planner.set_map(Grid(data, 1.0))
-    planner.set_keepout(Grid(data, 1.0))
-    for value, heuristic in enumerate(("hierarchical", "landmarks")):
-        planner.configure(planner.settings.updated({"heuristic": heuristic, "smooth": not value}))
-        planner.prepare()
-        planner.plan((5.5, 10.5), (39.5, 10.5))
-        planner.patch_map(0, 16, np.full((4, 4), 40 + value))
-        poses = planner.plan((5.5, 10.5), (39.5, 10.5)).poses
-    planner.path_cost(poses)
-
-
-def _warm_up_jps() -> None:
-    planner = Planner(Settings(algorithm="jps", deadline=0.0))
-    planner.set_map(Grid(np.zeros((2, 2), np.int8), 1.0))
-    planner.plan((0.5, 0.5), (1.5, 1.5))
-
-
-def _warm_up_headings() -> None:
-    data = np.zeros((30, 40), np.int8)
-    data[10:, 20], data[20, 4], data[:2] = OCCUPIED, OCCUPIED, UNKNOWN
-    planner = Planner(Settings(motion_model="lattice", robot_radius=1.0, deadline=0.0))
-    planner.set_map(Grid(data, 1.0))
-    planner.path_cost(planner.plan((5.5, 20.5, 0.0), (30.5, 20.5)).poses)
-    planner.plan((30.5, 20.5, 0.0), (30.5, 1.5))
-    planner.configure(planner.settings.updated({"minimum_turning_radius": 9.0}))
-    planner.plan((17.5, 20.5, 0.0), (30.5, 20.5, 0.0))  # It is shut in, and tries harder.

@@ -18,8 +18,11 @@ _EXAMPLES = {
         f"{_QUERY} --picture plan.png",
         f"{_QUERY} --set weight=2 --json",
         "office.yaml --start 2 6 0 --goal 9 6 3.14 --params forklift.yaml",
+        f"{_QUERY} --via 9 6 --via 7 10.5",
+        "office.png --resolution 0.05 --start 1.5 1.5 --goal 18.5 10.5 --cost-mask lanes.png",
     ],
     "compare": [f"{_QUERY} --picture compare.png"],
+    "costs": ["office.yaml --places places.csv > costs.csv"],
     "scenario": ["den520d.map.scen --set algorithm=jps"],
 }
 
@@ -64,8 +67,21 @@ def build_parser() -> ArgumentParser:
     query = "MAP --start X Y [YAW] --goal X Y [YAW]"
     plan = command("plan", "plan one path", query)
     _add_query(plan)
+    plan.add_argument(
+        "--via",
+        action="append",
+        nargs="+",
+        type=float,
+        metavar=("X Y", "YAW"),
+        help="a waypoint to pass on the way; may be repeated",
+    )
     plan.add_argument("--json", action="store_true", help="print the whole plan as one object")
     _add_query(command("compare", "run every search algorithm on one query", query))
+    costs = command("costs", "print the costs between many places as CSV", "MAP --places FILE.csv")
+    costs.add_argument(
+        "--places", required=True, metavar="FILE.csv", help="a name, x and y on each line"
+    )
+    _add_world(costs)
     scenario = command("scenario", "check a Moving AI scenario's published lengths", "FILE.scen")
     scenario.add_argument(
         "file", metavar="FILE.scen", help="the scenario; its map is in the same folder"
@@ -74,7 +90,7 @@ def build_parser() -> ArgumentParser:
 
 
 def _add_query(parser: ArgumentParser) -> None:
-    parser.add_argument("map", metavar="MAP", help="a map_server YAML file or a Moving AI .map")
+    parser.set_defaults(via=[])
     for end in ("start", "goal"):
         parser.add_argument(
             f"--{end}",
@@ -84,13 +100,27 @@ def _add_query(parser: ArgumentParser) -> None:
             metavar=("X Y", "YAW"),
             help=f"the {end} in the map's frame, in metres and radians; without YAW, any heading",
         )
+    _add_world(parser)
+    parser.add_argument("--picture", metavar="FILE", help="draw the result, e.g. in plan.png")
+
+
+def _add_world(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "map", metavar="MAP", help="a map_server YAML file, a Moving AI .map or a bare image"
+    )
+    parser.add_argument(
+        "--resolution", type=float, metavar="METRES", help="the size of a bare image's pixels"
+    )
+    parser.add_argument("--keepout", metavar="MAP", help="a mask whose obstacles are kept out of")
+    parser.add_argument(
+        "--cost-mask", metavar="MAP", help="a mask of lanes and slow zones; darker costs more"
+    )
     parser.add_argument(
         "--params", metavar="FILE", help="the node's parameter file, or Nav2's; --set overrides it"
     )
     parser.add_argument(
         "--node", metavar="NAME", help="the node whose section to read, e.g. /r1/astar_planner"
     )
-    parser.add_argument("--picture", metavar="FILE", help="draw the result, e.g. in plan.png")
 
 
 def _examples(*commands: str) -> str:

@@ -7,7 +7,6 @@ from astar_planner.cli.plan_command import statistics
 from astar_planner.cli.plan_request import read_request
 from astar_planner.core.plan import Status
 from astar_planner.core.settings import Settings
-from astar_planner.planner import Planner
 from astar_planner.search.anytime import USEFUL_EPSILON
 
 _DEFAULT_WEIGHT = 2.0
@@ -16,11 +15,10 @@ _DEFAULT_WEIGHT = 2.0
 def run(arguments: Namespace) -> bool:
     # To meet a deadline a slow search raises its weight, which would falsify the comparison.
     request = read_request(arguments, deadline=0)
-    rows, scenes, found = [], [], False
-    searches = _lattice_searches if request.settings.has_headings else _grid_searches
-    for name, settings in searches(request.settings).items():
-        planner = Planner(settings)  # A new planner, so that no search reuses another's work.
-        planner.set_map(request.grid)
+    given, rows, scenes, found = request.world.settings, [], [], False
+    searches = _lattice_searches if given.has_headings else _grid_searches
+    for name, settings in searches(given).items():
+        planner = request.world.planner(settings)  # A new one, so that no search reuses work.
         if settings.heuristic == "landmarks":
             planner.prepare()
         plan = planner.plan(request.start, request.goal)
@@ -31,7 +29,7 @@ def run(arguments: Namespace) -> bool:
     if request.picture:
         save(scenes, request.picture, 400)
     print(_table(rows))
-    if request.settings.has_headings:
+    if given.has_headings:
         print("With headings there is one search, so its weights are compared.")
     if not found:
         print(plan.message)

@@ -15,17 +15,26 @@ from astar_planner.core.gears import gears_of
 from astar_planner.core.plan import Plan, Status
 from astar_planner.core.polyline import distances_along
 from astar_planner.core.types import Poses
-from astar_planner.planner import Planner
+from astar_planner.queries.no_path import Explanation
+
+_NOTHING_TO_EXPLAIN = Explanation("", None)
 
 
 def run(arguments: Namespace) -> bool:
     request = read_request(arguments)
-    planner = Planner(request.settings)
-    planner.set_map(request.grid)
-    plan = planner.plan(request.start, request.goal)
+    planner, waypoints = request.world.planner(), [*request.via, request.goal]
+    if request.via:
+        plan = planner.plan_through(request.start, waypoints)
+    else:
+        plan = planner.plan(request.start, request.goal)
+    why = _NOTHING_TO_EXPLAIN
+    if plan.status is Status.NO_PATH:
+        why = planner.why_no_path(request.start, waypoints[plan.goal_index or 0])
     if request.picture:
-        save([scene_of(request, planner, plan, Path(arguments.map).name)], request.picture, 900)
-    print(_as_json(plan) if arguments.json else _as_text(plan, request.settings.has_headings))
+        scene = scene_of(request, planner, plan, Path(arguments.map).name, why.bottleneck)
+        save([scene], request.picture, 900)
+    has_headings = planner.settings.has_headings
+    print(_as_json(plan, why) if arguments.json else _as_text(plan, why, has_headings))
     return plan.status is Status.OK
 
 
@@ -42,12 +51,14 @@ def statistics(plan: Plan) -> dict[str, str]:
     }
 
 
-def _as_text(plan: Plan, has_headings: bool) -> str:
+def _as_text(plan: Plan, why: Explanation, has_headings: bool) -> str:
     rows = statistics(plan)
     if has_headings and plan.status is Status.OK:
         rows |= _manoeuvres(plan.poses)
     lines = [f"{name:<12}{value}" for name, value in rows.items()]
     lines.append(plan.message)
+    if why.message:
+        lines.append(why.message)
     if plan.unfinished:
         lines.append("The deadline cut the search short; --set deadline=0 lets it finish.")
     return "\n".join(lines)
@@ -64,8 +75,11 @@ def _manoeuvres(poses: Poses) -> dict[str, str]:
     }
 
 
-def _as_json(plan: Plan) -> str:
+def _as_json(plan: Plan, why: Explanation) -> str:
     values = {field.name: _json_value(getattr(plan, field.name)) for field in fields(plan)}
+    if why.message:
+        place = why.bottleneck and {k: _json_value(v) for k, v in why.bottleneck._asdict().items()}
+        values |= {"explanation": why.message, "bottleneck": place}
     return json.dumps(values, allow_nan=False)
 
 

@@ -1,4 +1,4 @@
-"""Read and check the inputs of `plan` and `compare`, before the kernels are loaded."""
+"""Read and check the inputs of `plan`, `compare` and `costs`, before the kernels are loaded."""
 
 from argparse import Namespace
 from dataclasses import dataclass
@@ -7,28 +7,54 @@ from typing import Any
 
 from astar_planner.core.settings import Settings
 from astar_planner.files.errors import naming_errors
-from astar_planner.files.map_server import image_path, load_map
+from astar_planner.files.map_server import image_path, is_bare_image, load_map
 from astar_planner.files.parameter_file import read_parameters, typed_value
 from astar_planner.maps.grid import Grid, checked_pose
+from astar_planner.planner import Planner
 
 _PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".pdf")
 
 
 @dataclass(frozen=True)
-class PlanRequest:
-    """The map, endpoints, settings and picture file that the arguments name."""
+class World:
+    """The map, masks and settings that the arguments name."""
 
     grid: Grid
-    start: list[float]
-    goal: list[float]
+    keepout: Grid | None
+    cost_mask: Grid | None
     settings: Settings
+
+    def planner(self, settings: Settings | None = None) -> Planner:
+        planner = Planner(settings or self.settings)
+        planner.set_keepout(self.keepout)
+        planner.set_cost_mask(self.cost_mask)
+        planner.set_map(self.grid)
+        return planner
+
+
+@dataclass(frozen=True)
+class PlanRequest:
+    """The world, the endpoints and the picture file that the arguments name."""
+
+    world: World
+    start: list[float]
+    via: list[list[float]]
+    goal: list[float]
     picture: Path | None
 
 
 def read_request(arguments: Namespace, **overrides: Any) -> PlanRequest:
-    """Settings come from `--params`, then `overrides`, then `--set`; the last one wins."""
     checked_pose(arguments.start, "--start")
     checked_pose(arguments.goal, "--goal")
+    for waypoint in arguments.via:
+        checked_pose(waypoint, "--via")
+    world = read_world(arguments, **overrides)
+    picture = None if arguments.picture is None else _picture_path(arguments)
+    return PlanRequest(world, arguments.start, arguments.via, arguments.goal, picture)
+
+
+def read_world(arguments: Namespace, **overrides: Any) -> World:
+    """Settings come from `--params`, then `overrides`, then `--set`; the last one wins."""
     if arguments.params is None and arguments.node is not None:
         raise ValueError("--node chooses a section of --params, which is missing")
     values = overrides | settings_from_set(arguments)
@@ -36,9 +62,23 @@ def read_request(arguments: Namespace, **overrides: Any) -> PlanRequest:
         values = read_parameters(arguments.params, arguments.node, values)
     # No robot is waiting here, so there is no deadline unless one is asked for.
     settings = Settings(deadline=0).updated(values)
-    grid = load_map(arguments.map)
-    picture = None if arguments.picture is None else _picture_path(arguments.picture, arguments.map)
-    return PlanRequest(grid, arguments.start, arguments.goal, settings, picture)
+    grid = load_map(arguments.map, arguments.resolution)
+    keepout = _read_mask(arguments.keepout, grid, "trinary")
+    return World(grid, keepout, _read_mask(arguments.cost_mask, grid, "scale"), settings)
+
+
+def _read_mask(name: str | None, grid: Grid, mode: str) -> Grid | None:
+    """A bare image is taken to be painted over the map, pixel for cell."""
+    if name is None or not is_bare_image(name):
+        return None if name is None else load_map(name)
+    mask = load_map(name, grid.resolution, origin=grid.origin, mode=mode)
+    if mask.data.shape != grid.data.shape:
+        (rows, cols), (height, width) = grid.data.shape, mask.data.shape
+        raise ValueError(
+            f"{name}: it has {width} x {height} pixels, but the map has {cols} x {rows} cells; "
+            "give a mask of another size by its YAML file"
+        )
+    return mask
 
 
 def settings_from_set(arguments: Namespace) -> dict[str, Any]:
@@ -53,13 +93,15 @@ def settings_from_set(arguments: Namespace) -> dict[str, Any]:
     return values
 
 
-def _picture_path(name: str, map_name: str) -> Path:
-    image = image_path(map_name)
-    with naming_errors(name) as path:
+def _picture_path(arguments: Namespace) -> Path:
+    inputs = {"map": arguments.map, "keepout": arguments.keepout, "cost mask": arguments.cost_mask}
+    images = {kind: image_path(name) for kind, name in inputs.items() if name is not None}
+    with naming_errors(arguments.picture) as path:
         if path.suffix.lower() not in _PICTURE_SUFFIXES:
             raise ValueError(f"a picture's name must end in {', '.join(_PICTURE_SUFFIXES)}")
         if not path.parent.is_dir():
             raise ValueError("its folder does not exist")
-        if image and path.exists() and path.samefile(image):
-            raise ValueError("that is the map's own image; give the picture another name")
+        for kind, image in images.items():
+            if image and path.exists() and path.samefile(image):
+                raise ValueError(f"that is the {kind}'s own image; give the picture another name")
         return path

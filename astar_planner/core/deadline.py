@@ -13,6 +13,16 @@ _SECONDS_PER_STEP = 5e-8
 _LEAST_BUDGET, _LEAST_FIRST_BUDGET, _MOST_BUDGET = 64, 1024, 8192
 
 
+def stop_after(seconds: float) -> Stop:
+    """Return a stop that pauses a search. Unlike a deadline, it does not make the search hurry."""
+    ends = perf_counter() + seconds
+    return lambda: perf_counter() > ends
+
+
+def out_of_time(deadline: float) -> str:
+    return f"No whole path within the deadline of {deadline * 1e3:g} ms; planning again carries on."
+
+
 class Deadline:
     """Kernels cannot read the time, so they get a budget of steps that takes about one slice."""
 
@@ -42,11 +52,7 @@ class Deadline:
         if not self._budget:
             self._budget = max(int(self._slice_seconds / _SECONDS_PER_STEP), _LEAST_FIRST_BUDGET)
         elif self._now - self._began >= self._search_seconds:
-            raise NoPlan(
-                Status.TIMEOUT,
-                f"No whole path within the deadline of {self._deadline * 1e3:g} ms; "
-                "planning again carries on.",
-            )
+            raise NoPlan(Status.TIMEOUT, out_of_time(self._deadline))
         else:
             self.share_spent = (self._now - self._began) / self._deadline
             scale = min(self._slice_seconds / max(self._now - before, 1e-9), 2.0)

@@ -47,6 +47,10 @@ class Plan:
     """Whether the search was cut short, so that the same call again would improve on it."""
     unknown_length: float = 0.0
     """The metres of the path that lie in unknown cells."""
+    goal_index: int | None = None
+    """Which goal `plan_to_nearest` chose, or at which waypoint `plan_through` failed."""
+    waypoint_indices: tuple[int, ...] = ()
+    """For each waypoint of `plan_through`, the index of its pose in `poses`."""
 
 
 class NoPlan(Exception):

@@ -3,7 +3,7 @@
 The ROS parameters and the command line's `--set` are derived from this dataclass.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import Field, dataclass, field, fields, replace
 from math import pi, sqrt
 from numbers import Real
@@ -291,6 +291,10 @@ class Settings(
     def node_goal(self, goal: tuple[float, ...]) -> tuple[float, ...]:
         """A goal in a message always has a yaw. Drop it if any heading is near enough."""
         return goal[:2] if self.has_headings and self.yaw_goal_tolerance >= pi else goal
+
+    def node_waypoints(self, poses: Sequence[tuple[float, ...]]) -> list[tuple[float, ...]]:
+        """The robot drives on through a waypoint of a message, so only the last yaw counts."""
+        return [*(pose[:2] for pose in poses[:-1]), self.node_goal(poses[-1])]
 
     def overridden(self, name: str, value: float | None) -> float:
         """Return one call's own value for a setting, checked, or the setting if it gives none."""

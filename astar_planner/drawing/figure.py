@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cache
 from math import ceil, floor, log10
+from numbers import Integral
 
 from PIL import Image, ImageColor, ImageDraw, ImageFont
 
@@ -11,7 +12,7 @@ from astar_planner.drawing.scene import Scene
 from astar_planner.drawing.styles import BACKGROUND, FOREGROUND, SUPERSAMPLING, Style
 from astar_planner.drawing.viewport import Viewport
 
-_GREY = "#66707d"
+_GREY, _LARGEST_SIZE = "#66707d", 8000
 # Lengths are in pixels of the supersampled picture.
 _GAP, _LINE, _TICK = 12 * SUPERSAMPLING, 20 * SUPERSAMPLING, 4 * SUPERSAMPLING
 _TITLE, _TEXT, _SMALL = 16 * SUPERSAMPLING, 13 * SUPERSAMPLING, 11 * SUPERSAMPLING
@@ -21,6 +22,8 @@ _NARROWEST_PANEL = 340 * SUPERSAMPLING
 
 def draw(scene: Scene, size: int = 800) -> Image.Image:
     """Return a picture of `scene`, with `size` pixels along the map's longer side."""
+    if not (isinstance(size, Integral) and 1 <= size <= _LARGEST_SIZE):
+        raise ValueError(f"size must be a whole number from 1 to {_LARGEST_SIZE:,}, not {size!r}")
     return side_by_side([scene], size)
 
 

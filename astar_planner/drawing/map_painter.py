@@ -1,7 +1,7 @@
 """Paint a scene's map, costs, paths and markers into an image."""
 
 from collections.abc import Iterator
-from math import cos, sin
+from math import cos, isfinite, sin
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,6 +13,7 @@ from astar_planner.drawing.scene import Scene
 from astar_planner.drawing.styles import (
     BACKGROUND,
     BODY,
+    BOTTLENECK,
     COST,
     EXPLORED,
     FREE_SPACE,
@@ -28,6 +29,7 @@ from astar_planner.drawing.styles import (
     SUPERSAMPLING,
     TRAIL,
     UNKNOWN_SPACE,
+    WAYPOINT,
     Style,
 )
 from astar_planner.drawing.viewport import Pixel, Viewport
@@ -54,7 +56,9 @@ def legend_styles(scene: Scene) -> list[Style]:
         (REVERSE, scene.body if scene.body and scene.body.allow_reversing else None),
         (BODY, scene.body),
         (START, scene.start),
+        (WAYPOINT, scene.waypoints),
         (GOAL, scene.goal),
+        (BOTTLENECK, scene.bottleneck),
         (ROBOT, scene.robot),
     ]
     return [style for style, part in parts if part is not None]
@@ -72,6 +76,10 @@ def paint(scene: Scene, view: Viewport) -> Image.Image:
             pen.line(pixels, style.colour, round(2.5 * SUPERSAMPLING), joint="curve")
     paint_reverse_legs(pen, scene, view)
     dot = 6.0 * SUPERSAMPLING
+    for centre in view.pixels([] if scene.waypoints is None else scene.waypoints):
+        _marker(pen, centre, 0.8 * dot, WAYPOINT, None)
+    if scene.bottleneck is not None and isfinite(radius := scene.bottleneck[2]):
+        _ring(pen, view.pixels([scene.bottleneck])[0], radius * view.pixels_per_metre, 2 * dot)
     body = max(scene.robot_radius * view.pixels_per_metre, dot / 2)
     markers = [(START, scene.start, dot), (GOAL, scene.goal, dot), (ROBOT, scene.robot, body)]
     for style, pose, radius in markers:
@@ -119,6 +127,14 @@ def _arrow(pen: ImageDraw.ImageDraw, tail: Pixel, length: float, style: Style, y
 
     pen.line([tail, at(0.7)], style.colour, 3 * SUPERSAMPLING)
     pen.polygon([at(1), at(0.62, 0.4), at(0.62, -0.4)], style.colour)
+
+
+def _ring(pen: ImageDraw.ImageDraw, centre: Pixel, radius: float, margin: float) -> None:
+    """Draw the disc that fits, and a ring round it that shows on a large map too."""
+    x, y = centre
+    for reach, fill in ((radius, BOTTLENECK.colour), (radius + margin, None)):
+        box = (x - reach, y - reach, x + reach, y + reach)
+        pen.ellipse(box, fill, BOTTLENECK.colour, 2 * SUPERSAMPLING)
 
 
 def _marker(

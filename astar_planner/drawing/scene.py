@@ -1,10 +1,11 @@
 """`Scene`: the map, path and robot that a picture shows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from numpy.typing import ArrayLike
 
+from astar_planner.core.plan import Plan, Status
 from astar_planner.core.settings import RobotSettings, Settings
 from astar_planner.maps.grid import Grid
 
@@ -31,3 +32,32 @@ class Scene:
     caption: str | None = None
     body: RobotSettings | None = None
     """The planner's settings, to show the robot's outline along `path`, and where it reverses."""
+    waypoints: ArrayLike | None = None
+    bottleneck: Sequence[float] | None = None
+    """x, y and radius, as from `Planner.bottleneck`."""
+
+
+def scene_of_plan(
+    grid: Grid,
+    costs: Grid,
+    settings: Settings,
+    plan: Plan | None,
+    bottleneck: Sequence[float] | None = None,
+) -> Scene:
+    """Return a scene of all that a plan holds."""
+    scene = Scene(grid, costs=costs, bottleneck=bottleneck)
+    if plan is None:
+        return scene
+    if plan.status is not Status.OK:
+        return replace(scene, title=plan.status.name, caption=plan.message)
+    start, goal = plan.poses[[0, -1], : 2 + settings.has_headings].tolist()
+    between = plan.poses[list(plan.waypoint_indices[:-1])]
+    return replace(
+        scene,
+        path=plan.poses,
+        start=start,
+        goal=goal,
+        waypoints=between if len(between) else None,
+        body=settings if settings.has_headings or settings.footprint else None,
+        caption=plan.message,
+    )

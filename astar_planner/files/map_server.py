@@ -1,7 +1,7 @@
 """`load_map`, which reads a map in the format of Nav2's map_server: a YAML file and an image."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -18,18 +18,31 @@ from astar_planner.files.yaml_tree import as_text, entries, read_yaml
 from astar_planner.maps.grid import FREE, OCCUPIED, UNKNOWN, Grid
 
 _MODES = ("trinary", "scale", "raw")
+# The thresholds for a bare image. map_saver's keep its grey unknown, and a scale spans all greys.
+_SAVED_THRESHOLDS, _SCALE_THRESHOLDS = (0.196, 0.65), (0.0, 1.0)
 
 
-def load_map(path: FileName) -> Grid:
-    """Read a map_server YAML file, or a Moving AI `.map`.
+def load_map(
+    path: FileName,
+    resolution: float | None = None,
+    *,
+    origin: Sequence[float] | None = None,
+    mode: str | None = None,
+) -> Grid:
+    """Read a map_server YAML file, a Moving AI `.map`, or a bare image.
 
+    The other arguments are for a bare image, and stand in for the keys of a YAML file.
     A missing or malformed file raises a `ValueError` that names the file and the cause.
     """
     with naming_errors(path) as file:
+        if is_bare_image(file):
+            keys = _keys_of_bare_image(resolution, origin, mode)
+            data, _ = read_cells(file, _value_of_each_grey(keys), keys["mode"] != "raw")
+            return Grid(data, keys["resolution"], keys["origin"])
+        if not (resolution is None and origin is None and mode is None):
+            raise ValueError("only a bare image takes a resolution, an origin or a mode")
         if _is_moving_ai(file):
             return read_moving_ai_map(file)
-        if file.suffix.lower() in IMAGE_SUFFIXES:
-            raise ValueError("an image has no resolution or origin; give the map's YAML file")
         keys = _read_keys(file)
         with naming_errors(file.parent / keys["image"]) as image:
             data, freed = read_cells(image, _value_of_each_grey(keys), keys["mode"] != "raw")
@@ -44,9 +57,35 @@ def load_map(path: FileName) -> Grid:
 
 
 def image_path(path: FileName) -> Path | None:
-    """Return the image that a map's YAML file names, or None for a Moving AI map."""
+    """Return the image that a map is read from, or None for a Moving AI map."""
     with naming_errors(path) as file:
+        if is_bare_image(file):
+            return file
         return None if _is_moving_ai(file) else file.parent / str(_read_keys(file)["image"])
+
+
+def is_bare_image(path: FileName) -> bool:
+    return Path(path).suffix.lower() in IMAGE_SUFFIXES
+
+
+def _keys_of_bare_image(
+    resolution: float | None, origin: Sequence[float] | None, mode: str | None
+) -> dict[str, Any]:
+    if resolution is None:
+        raise ValueError(
+            "an image has no resolution; give the metres per pixel as the resolution, "
+            "or give the map's YAML file"
+        )
+    mode = _checked_mode("trinary" if mode is None else mode)
+    free, occupied = _SCALE_THRESHOLDS if mode == "scale" else _SAVED_THRESHOLDS
+    return {
+        "resolution": resolution,
+        "origin": (0.0, 0.0, 0.0) if origin is None else origin,
+        "mode": mode,
+        "negate": False,
+        "free_thresh": free,
+        "occupied_thresh": occupied,
+    }
 
 
 def _is_moving_ai(file: Path) -> bool:
@@ -77,8 +116,7 @@ def _threshold(node: yaml.Node, key: str) -> float:
     return value
 
 
-def _mode(node: yaml.Node, key: str) -> str:
-    mode = as_text(node, key).lower()
+def _checked_mode(mode: str) -> str:
     if mode not in _MODES:
         hint = suggestion(mode, _MODES)
         raise ValueError(f"mode must be one of {', '.join(_MODES)}, not {mode!r:.60}{hint}")
@@ -92,7 +130,7 @@ _PARSERS: dict[str, Callable[[yaml.Node, str], Any]] = {
     "negate": lambda node, key: as_boolean(as_text(node, key), key),
     "occupied_thresh": _threshold,
     "free_thresh": _threshold,
-    "mode": _mode,
+    "mode": lambda node, key: _checked_mode(as_text(node, key).lower()),
 }
 
 

@@ -20,6 +20,7 @@ from astar_planner.maps.weight_grid import (
 )
 
 MAX_COST = 252
+_NAV2_LETHAL = 254
 KEEPOUT = OCCUPIED + 1
 """The value of a cell under a keepout mask: an obstacle that is inflated even in a costmap."""
 MICROMETRE = 1e-6
@@ -29,6 +30,8 @@ MICROMETRE = 1e-6
 class CostModel(NamedTuple):
     by_value: NDArray[np.uint16]
     """Indexed by a cell's value as an unsigned byte."""
+    by_mask: NDArray[np.uint16]
+    """Indexed by a cost mask's value, from 0 to 99."""
     by_distance: NDArray[np.uint16]
     """Indexed by (2 x distance in cells) squared, a whole number. The last entry serves beyond."""
     off_known_way: NDArray[np.uint16]
@@ -55,6 +58,9 @@ def cost_model(settings: CostSettings, resolution: float) -> CostModel:
     cells, is_raw = (radius + MICROMETRE) / resolution, settings.map_type != "costmap"
     return CostModel(
         _by_value(settings),
+        _stored(
+            weight_for(np.floor(np.arange(OCCUPIED) * _NAV2_LETHAL / OCCUPIED + 0.5), settings)
+        ),
         _by_distance(settings, resolution, cells),
         _off_known_way(settings),
         settings.occupied_threshold if is_raw else KEEPOUT,

@@ -21,6 +21,7 @@ from astar_planner.maps.weight_grid import OBSTACLE, UNIT, Box, WeightGrid, inde
 # Columns handled at a time: few enough to skip open floor, enough for vector instructions.
 _STRIP = 256
 _WEIGHTS_PER_CACHE_LINE = 32
+NO_MASK_COSTS = np.zeros((0, 0), np.int8)
 
 
 class Inflation:
@@ -31,7 +32,9 @@ class Inflation:
         # Patches are mostly small and of one size, and allocating would take longer than they do.
         self._work: dict[tuple[int, int], tuple[Transform, Transform, NDArray[np.uint16]]] = {}
 
-    def update(self, values: NDArray[np.int8], box: Box) -> list[Box]:
+    def update(
+        self, values: NDArray[np.int8], box: Box, mask_costs: NDArray[np.int8] = NO_MASK_COSTS
+    ) -> list[Box]:
         """Work out the weights in `box`. Return boxes round those that changed."""
         model, changes = self._model, []
         size = height, width = (
@@ -46,7 +49,7 @@ class Inflation:
         for top in range(box.top, box.bottom, height):
             for left in range(box.left, box.right, _STRIP):
                 tile = Box(top, left, min(top + height, box.bottom), min(left + _STRIP, box.right))
-                change = _inflate_tile(values, model, self._weights, tile, *work)
+                change = _inflate_tile(values, mask_costs, model, self._weights, tile, *work)
                 if change[0] < change[2]:
                     changes.append(Box(*change))
         return changes
@@ -55,6 +58,7 @@ class Inflation:
 @kernel
 def _inflate_tile(
     values: NDArray[np.int8],
+    mask_costs: NDArray[np.int8],
     model: CostModel,
     weights: WeightGrid,
     tile: Box,
@@ -88,6 +92,8 @@ def _inflate_tile(
         for col in range(tile.left, tile.right, _WEIGHTS_PER_CACHE_LINE):
             prefetch(weights.flat, index_of(weights, row + 1, col))
         _weigh_values(cells, model, fresh)
+        for j in range(width if len(mask_costs) else 0):
+            fresh[j] = max(fresh[j], model.by_mask[mask_costs[row, tile.left + j]])
         if near_obstacles and measure_row(to_obstacles, i, width):
             for j in range(width):
                 fresh[j] = max(fresh[j], to_obstacles.result[j])

@@ -1,4 +1,4 @@
-"""A keepout mask, of any size, resolution and origin, as a layer over the map."""
+"""A keepout mask or a cost mask, of any size, resolution and origin, as a layer over the map."""
 
 from math import ceil, floor, hypot
 
@@ -9,8 +9,11 @@ from astar_planner.core.jit import kernel, signed
 from astar_planner.core.settings import Settings
 from astar_planner.core.types import Point
 from astar_planner.maps.cost_model import KEEPOUT, MICROMETRE
-from astar_planner.maps.grid import UNKNOWN, Grid
+from astar_planner.maps.grid import OCCUPIED, UNKNOWN, Grid
 from astar_planner.maps.weight_grid import Box
+
+KEEPOUT_MASK, COST_MASK = "keepout mask", "cost mask"
+"""The layers' names."""
 
 
 class KeepoutLayer:
@@ -19,16 +22,31 @@ class KeepoutLayer:
 
     def __reduce__(self) -> tuple[type["KeepoutLayer"], tuple[Grid]]:
         """A copy is fitted to its own planner's map."""
-        return KeepoutLayer, (self._mask,)
+        return type(self), (self._mask,)
 
     def fit(self, grid: Grid, settings: Settings) -> None:
-        self._fitted = _resampled(self._mask, grid, settings)
+        self._fitted = _resampled(self._mask, grid, settings, settings.occupied_threshold)
 
     def merge(self, box: Box, values: NDArray[np.int8]) -> None:
         _merge(self._fitted, box, values)
 
 
-def _resampled(mask: Grid, grid: Grid, settings: Settings) -> NDArray[np.int8]:
+class CostMaskLayer(KeepoutLayer):
+    """Nav2's filter rule: only 100 is a keepout, and each lower value is a cost.
+
+    Among the map's values a high cost would read as an obstacle, so the costs are kept apart.
+    """
+
+    def fit(self, grid: Grid, settings: Settings) -> None:
+        fitted = _resampled(self._mask, grid, settings, OCCUPIED)
+        self.costs: NDArray[np.int8] = fitted * (fitted != KEEPOUT)
+        self._fitted = fitted - self.costs
+
+
+MASK_LAYERS = {KEEPOUT_MASK: KeepoutLayer, COST_MASK: CostMaskLayer}
+
+
+def _resampled(mask: Grid, grid: Grid, settings: Settings, threshold: int) -> NDArray[np.int8]:
     """Return, for each cell of `grid`, the highest value of the mask cells that overlap it.
 
     A keepout just off the map, where the robot's body could reach it, counts at the map's edge.
@@ -43,7 +61,7 @@ def _resampled(mask: Grid, grid: Grid, settings: Settings) -> NDArray[np.int8]:
     result = np.zeros(grid.data.shape, np.int8)
     lattice = tuple(corner), tuple(down), tuple(across)
     overhang = ceil(settings.circumscribed_radius / grid.resolution)
-    _spread(mask.data, lattice, slack, settings.occupied_threshold, overhang, result)
+    _spread(mask.data, lattice, slack, threshold, overhang, result)
     return result
 
 

@@ -11,7 +11,7 @@ from astar_planner.core.limits import MAX_WAYPOINTS, LimitExceeded
 from astar_planner.core.plan import Plan, Status
 from astar_planner.core.types import NO_POSES, Poses
 from astar_planner.navigation.status_report import NodeState, Report, Unavailable
-from astar_planner.navigation.waypoint_query import WaypointQuery
+from astar_planner.queries.waypoint_query import WaypointQuery
 from astar_planner.runtime.frame_transformer import FrameTransformer, StampedPose
 from astar_planner.runtime.planner_updater import PlannerUpdater
 from astar_planner.runtime.pose_sources import PoseSources
@@ -40,7 +40,7 @@ class PlanRequest:
         check_waypoint_count(len(waypoints))
         self.answer: Future[Answer] = Future()
         self._start, self._waypoints = start, waypoints
-        self._may_use_main_tree = may_use_main_tree
+        self._may_use_main_tree = may_use_main_tree and len(waypoints) == 1
         self._goal_tolerance = goal_tolerance
         self._wait_until = monotonic() + _WAIT_FOR_INPUT_SECONDS
         self._query: WaypointQuery | None = None
@@ -94,7 +94,8 @@ class PlanRequest:
             start = transformer.onto_map(frame, self._start, "start").planar
         waypoints = [transformer.onto_map(frame, pose, "goal").planar for pose in self._waypoints]
         self._poses = [start, *waypoints]
-        return WaypointQuery(start, waypoints, settings.max_planning_time, self._goal_tolerance)
+        places = settings.node_waypoints(waypoints)
+        return WaypointQuery(start, places, settings.max_planning_time, self._goal_tolerance)
 
     def _is_still_valid(self, plan: Plan, state: PlannerUpdater) -> bool:
         state.catch_up()

@@ -1,30 +1,21 @@
-"""A* on any graph, in plain Python: for states that no array can index."""
+"""A* and its kin on any graph, in plain Python: for states that no array can index."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from heapq import heappop, heappush
 from itertools import count
 from math import inf
-from numbers import Real
-from time import monotonic
-from typing import Any, Generic, TypeVar
+from numbers import Integral
+from typing import Any
 
 from astar_planner.core.plan import Status
+from astar_planner.core.spelling import suggestion
+from astar_planner.search.bounded_memory import beam_search, ida_star
+from astar_planner.search.graph_problem import GraphPlan, GraphProblem, OutOfTime, State, walk_back
 
-State = TypeVar("State", bound=Hashable)
+__all__ = ["GraphPlan", "graph_search"]
 
-
-@dataclass(frozen=True)
-class GraphPlan(Generic[State]):
-    """What `graph_search` returns."""
-
-    status: Status
-    """`OK`, `NO_PATH` or `TIMEOUT`."""
-    path: list[State]
-    """From the start to the goal. Empty unless `status` is `OK`."""
-    cost: float
-    expanded: list[State]
-    """In the order of expansion, the goal included. A reopened state appears again."""
+_METHODS = ("astar", "ida", "beam")
 
 
 def graph_search(
@@ -35,56 +26,55 @@ def graph_search(
     *,
     weight: float = 1.0,
     deadline: float = 0.0,
+    method: str = "astar",
+    beam_width: int = 100,
 ) -> GraphPlan[State]:
     """Find a path whose cost is at most `weight` times the least.
 
     `neighbours(state)` yields (next state, step cost) pairs. `heuristic(state)` must never
     overestimate the cost to the goal, but need not be consistent; without one this is Dijkstra's
     search. `deadline` is in seconds, and 0 is no limit.
-    """
-    if not 1 <= _checked(weight, "weight") < inf:
-        raise ValueError(f"weight must be finite and at least 1, not {weight}")
-    give_up_at = monotonic() + (_checked(deadline, "deadline") or inf)
 
+    The `method` "ida" makes the same promise in almost no memory. "beam" keeps `beam_width` states
+    at each depth, and promises neither the cost nor that it finds a path.
+    """
+    if method not in _METHODS:
+        hint = suggestion(method, _METHODS)
+        raise ValueError(f"method must be one of {', '.join(_METHODS)}, not {method!r}{hint}")
+    if isinstance(beam_width, bool) or not isinstance(beam_width, Integral) or beam_width < 1:
+        raise ValueError(f"beam_width must be a whole number, 1 or more, not {beam_width!r}")
+    problem = GraphProblem(neighbours, heuristic, weight, deadline)
+    try:
+        if method == "beam":
+            return beam_search(problem, start, goal, beam_width)
+        return (ida_star if method == "ida" else _a_star)(problem, start, goal)
+    except OutOfTime:
+        return problem.failure(Status.TIMEOUT)
+
+
+def _a_star(problem: GraphProblem[State], start: State, goal: State) -> GraphPlan[State]:
     best: dict[State, float] = {}
     parents: dict[State, tuple[State, float]] = {}
     queue: list[tuple[float, float, _Tie, float, State]] = []
-    expanded: list[State] = []
     arrivals = count()
 
     def reach(state: State, g: float) -> None:
-        h = _checked(heuristic(state), "the heuristic of {!r}", state) if heuristic else 0
-        best[state] = g
-        heappush(queue, (g + weight * h, h, _Tie(state, next(arrivals)), g, state))
+        h, best[state] = problem.estimate(state), g
+        heappush(queue, (g + problem.weight * h, h, _Tie(state, next(arrivals)), g, state))
 
     reach(start, 0)
     while queue:
         *_, g, state = heappop(queue)
         if g > best[state]:
             continue  # A cheaper way here was queued since.
-        expanded.append(state)
+        problem.note_expansion(state)
         if state == goal:
-            return GraphPlan(Status.OK, *_walk_back(state, parents), expanded)
-        for successor, step in neighbours(state):
-            _checked(step, "the step cost from {!r} to {!r}", state, successor)
+            return problem.success(*walk_back(state, parents))
+        for successor, step in problem.steps_from(state):
             if g + step < best.get(successor, inf):
                 parents[successor] = state, step
                 reach(successor, g + step)
-            if monotonic() > give_up_at:
-                return GraphPlan(Status.TIMEOUT, [], inf, expanded)
-    return GraphPlan(Status.NO_PATH, [], inf, expanded)
-
-
-def _walk_back(
-    state: State, parents: dict[State, tuple[State, float]]
-) -> tuple[list[State], float]:
-    """Return the path and its cost, which is below the goal's g if a state on it was improved."""
-    path, steps = [state], []
-    while state in parents:
-        state, step = parents[state]
-        path.append(state)
-        steps.append(step)
-    return path[::-1], sum(reversed(steps))
+    return problem.failure(Status.NO_PATH)
 
 
 @dataclass(eq=False, slots=True)
@@ -101,10 +91,3 @@ class _Tie:
         except TypeError:
             pass
         return self.arrival < other.arrival
-
-
-def _checked(value: Any, name: str, *states: Any) -> Any:
-    """Return `value` if it is a number and not negative. `states` fill the gaps in `name`."""
-    if not (isinstance(value, Real) and float(value) >= 0):
-        raise ValueError(f"{name.format(*states)} must be a number, 0 or more, not {value!r}")
-    return value

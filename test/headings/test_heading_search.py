@@ -15,7 +15,7 @@ from astar_planner import Status
 from astar_planner.navigation.is_path_valid import invalid_poses_ahead
 from astar_planner.navigation.navigator import Navigator
 from astar_planner.navigation.status_report import NodeState
-from astar_planner.navigation.waypoint_query import WaypointQuery
+from astar_planner.queries.waypoint_query import WaypointQuery
 
 TROLLEY = {"footprint": RECTANGLE}
 CAR = TROLLEY | {"minimum_turning_radius": 0.8}
@@ -234,8 +234,8 @@ def test_a_goal_has_any_heading_if_any_yaw_is_near_enough():
 @ROBOTS
 def test_the_legs_between_waypoints_join_smoothly(robot):
     planner = planner_on(walled_room(14, 10), **robot)
-    waypoints = [(6, 7, 0), (10, 3, 0), (4, 3, pi)]
-    plan = WaypointQuery((2, 5, 0), waypoints, 0).advance(planner, bool)
+    waypoints = [(6, 7), (10, 3), (4, 3, pi)]
+    plan = planner.plan_through((2, 5, 0), waypoints)
     assert_drivable(plan.poses, planner.settings)
     assert all((plan.poses[:, :2] == waypoint[:2]).all(axis=1).any() for waypoint in waypoints)
 

@@ -15,13 +15,14 @@ ROUNDING = 0.005
 
 
 class Oracle:
-    """`keepout` is a boolean array of the map's own shape."""
+    """`keepout` holds booleans and `cost_mask` values, each in the map's own shape."""
 
-    def __init__(self, grid, settings, keepout=None):
+    def __init__(self, grid, settings, keepout=None, cost_mask=0):
         self.grid, self.settings = grid, settings
         self.raw = settings.map_type != "costmap"
         data = np.asarray(grid.data).astype(int)
         self.keepout = np.zeros(data.shape, bool) if keepout is None else keepout
+        self.keepout = self.keepout | (np.asarray(cost_mask) == 100)
         self.walls = data >= (settings.occupied_threshold if self.raw else 100)
         self.obstacles = self.keepout | self.walls
         self.unknown = (data < 0) & ~self.keepout
@@ -29,7 +30,8 @@ class Oracle:
 
         d = self.clearance if self.raw else clearance(self.keepout) * grid.resolution
         own = data * 2.52 if self.raw else np.where(data > 0, 1 + (data - 1) * 251 / 97, 0)
-        cost = np.maximum(self._band(d), own)
+        by_mask = np.floor(np.asarray(cost_mask, int) * 254 / 100 + 0.5)
+        cost = np.maximum(self._band(d), np.maximum(own, by_mask))
         self.blocked = self.obstacles | self._touches(d) | (data == 99) & (not self.raw)
 
         self.off_known_way = self.unknown
@@ -41,7 +43,7 @@ class Oracle:
             self.off_known_way = self.unknown | self._touches(d)
             cost = np.where(self.off_known_way, cost, np.maximum(cost, self._band(d)))
         elif not self.raw:
-            cost = np.where(self.unknown, self._band(self.clearance), cost)
+            cost = np.where(self.unknown, np.maximum(self._band(self.clearance), by_mask), cost)
 
         self.blocked |= self.off_known_way & (not settings.allow_unknown)
         factor = 100 if last_resort else self._weight(settings.unknown_cost)

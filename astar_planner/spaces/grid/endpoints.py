@@ -11,9 +11,17 @@ from astar_planner.core.types import Cell, OptionalYawPose, Point
 from astar_planner.maps.cost_model import KEEPOUT, MICROMETRE
 from astar_planner.maps.costmap import Costmap
 from astar_planner.maps.regions import Regions
-from astar_planner.maps.weight_grid import BLOCKED, NEAR_UNKNOWN, OBSTACLE, TOO_NEAR, around, centre
+from astar_planner.maps.weight_grid import (
+    BLOCKED,
+    NEAR_UNKNOWN,
+    OBSTACLE,
+    TOO_NEAR,
+    UNIT,
+    around,
+    centre,
+)
 from astar_planner.spaces.grid.precomputed import Precomputed
-from astar_planner.spaces.grid.start_escape import find_escape
+from astar_planner.spaces.grid.start_escape import find_escape, length_of
 
 
 class Endpoint(NamedTuple):
@@ -29,6 +37,10 @@ class WayOut(NamedTuple):
     cells: list[Cell]
     """From the start's own cell to a passable one. Most often that is just its own."""
     rules: EscapeRules | None = None
+
+    def cost(self, costmap: Costmap) -> float:
+        """In cells of open floor."""
+        return length_of(self.cells) * costmap.heaviest_known / UNIT
 
 
 def endpoint_on(costmap: Costmap, pose: OptionalYawPose, name: str, outside: Status) -> Endpoint:

@@ -10,10 +10,11 @@ from astar_planner.core.plan import Plan, Status
 from astar_planner.core.settings import Settings
 from astar_planner.core.types import Cell, OptionalYawPose
 from astar_planner.maps.costmap import Costmap
-from astar_planner.maps.weight_grid import BLOCKED, UNIT
+from astar_planner.maps.weight_grid import BLOCKED
 from astar_planner.spaces.grid.disc_robot import DiscRobot
 from astar_planner.spaces.grid.endpoints import (
     Endpoint,
+    WayOut,
     endpoint_on,
     no_goal_failure,
     reachable_goal,
@@ -62,21 +63,8 @@ class GridPlanner:
         if found is None:
             raise no_goal_failure(start, asked, tolerance, costmap, settings)
         goal, path, bound = found
-
-        poses, length, unknown_length, overhang = self._robot.smooth(way, path.cells, start, goal)
-        cells, cost = path.cells, path.cost / STRAIGHT
-        if way.rules:
-            cells = np.concatenate([way.cells[:-1], cells])
-            cost += length_of(way.cells) * costmap.heaviest_known / UNIT
-        plan = Plan(Status.OK, "", poses, cells, cost * costmap.grid.resolution, length, bound)
-        plan.unfinished, plan.unknown_length = not self.search.finished, unknown_length
-        ending = ""
-        if goal is not asked:
-            is_blocked = costmap.weights.weight(asked.cell) >= BLOCKED
-            offset = dist(asked.pose[:2], goal.pose[:2])
-            ending = describe_moved_goal(is_blocked, offset, *goal.pose[:2])
-        out = length_of(way.cells) * costmap.grid.resolution if way.rules else None
-        plan.message = describe_path(plan, overhang, out, ending)
+        plan = plan_along(costmap, self._robot, way, path, bound, start, asked, goal)
+        plan.unfinished = not self.search.finished
         return plan
 
     def _search_near(
@@ -96,3 +84,30 @@ class GridPlanner:
         if found and goal is asked:
             self._shut_in = None
         return found and (goal, *found)
+
+
+def plan_along(
+    costmap: Costmap,
+    robot: DiscRobot,
+    way: WayOut,
+    path: GridPath,
+    bound: float,
+    start: Endpoint,
+    asked: Endpoint,
+    goal: Endpoint,
+) -> Plan:
+    """Turn a way out and the cells after it into a plan. `goal` is `asked`, unless it moved."""
+    poses, length, unknown_length, overhang = robot.smooth(way, path.cells, start, goal)
+    cells, cost = path.cells, path.cost / STRAIGHT
+    if way.rules:
+        cells, cost = np.concatenate([way.cells[:-1], cells]), cost + way.cost(costmap)
+    plan = Plan(Status.OK, "", poses, cells, cost * costmap.grid.resolution, length, bound)
+    plan.unknown_length = unknown_length
+    ending = ""
+    if goal is not asked:
+        is_blocked = costmap.weights.weight(asked.cell) >= BLOCKED
+        offset = dist(asked.pose[:2], goal.pose[:2])
+        ending = describe_moved_goal(is_blocked, offset, *goal.pose[:2])
+    out = length_of(way.cells) * costmap.grid.resolution if way.rules else None
+    plan.message = describe_path(plan, overhang, out, ending)
+    return plan

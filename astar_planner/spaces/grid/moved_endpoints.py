@@ -3,14 +3,9 @@
 import numpy as np
 
 from astar_planner.core.types import Cell
-from astar_planner.maps.weight_grid import BLOCKED, Box, WeightGrid, unpack_all
-from astar_planner.search.priority import proving
-from astar_planner.search.single_pass import Pass
-from astar_planner.search.tree import SearchTree
+from astar_planner.maps.weight_grid import Box, WeightGrid
+from astar_planner.spaces.grid.exact_search import exact_search, tree_for
 from astar_planner.spaces.grid.grid_path import GridPath, path_in
-from astar_planner.spaces.grid.heuristics import NO_LANDMARKS, TIGHTEST, DistanceHeuristic
-from astar_planner.spaces.grid.moves import costliest_step
-from astar_planner.spaces.grid.step_space import StepSpace
 
 # A link is found within one slice of the deadline, or not at all.
 _MOST_EXPANSIONS, _MARGIN_CELLS, _MOST_CELLS = 16384, 48, 1 << 18
@@ -38,13 +33,8 @@ def _link(weights: WeightGrid, start: Cell, goal: Cell, connectivity: int) -> Gr
     if box.area > _MOST_CELLS:
         return None
     window, start = weights.window(box), (start[0] - box.top, start[1] - box.left)
-    tree = SearchTree(len(window.flat), costliest_step(int(unpack_all(BLOCKED))))
-    tree.plant(window.flat_index((goal[0] - box.top, goal[1] - box.left)))
-    target = window.flat_index(start)
-    heuristic = DistanceHeuristic(target, *start, TIGHTEST[connectivity], NO_LANDMARKS)
-    search = Pass(
-        tree, StepSpace(window, connectivity == 8, False, target, heuristic), proving(1, 1, 4)
-    )
+    tree, root = tree_for(window), window.flat_index((goal[0] - box.top, goal[1] - box.left))
+    search = exact_search(tree, window, connectivity, [root], start)
     budget = _MOST_EXPANSIONS
     while budget > 0 and not search.done:
         budget -= max(search.advance(budget), 1)

@@ -5,7 +5,7 @@ from oracle import Oracle
 from scipy import ndimage
 
 from astar_planner import Grid, Plan, Planner, Settings, Status
-from astar_planner.navigation.waypoint_query import WaypointQuery
+from astar_planner.queries.waypoint_query import WaypointQuery
 
 CORNER = (5.0, 5.0, 2.0)
 
@@ -39,7 +39,7 @@ def test_a_failure_names_its_waypoint():
     assert not len(plan.poses)
 
 
-def test_only_a_single_leg_that_may_takes_the_main_tree():
+def test_only_a_first_leg_that_may_takes_the_main_tree():
     planner = planner_on(room())
     planner.plan(START, CORNER)
     finish(WaypointQuery(START, [GOAL], 0.0), planner)

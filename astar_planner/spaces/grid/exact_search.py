@@ -1,0 +1,44 @@
+"""One optimal pass over the cells, for searches that need no repair and no early path."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from astar_planner.core.types import Cell
+from astar_planner.maps.weight_grid import BLOCKED, WeightGrid, unpack_all
+from astar_planner.search.priority import proving
+from astar_planner.search.single_pass import Pass
+from astar_planner.search.tree import SearchTree
+from astar_planner.spaces.grid.heuristics import (
+    NO_HEURISTIC,
+    NO_LANDMARKS,
+    TIGHTEST,
+    DistanceHeuristic,
+)
+from astar_planner.spaces.grid.moves import costliest_step
+from astar_planner.spaces.grid.step_space import StepSpace
+
+
+def tree_for(weights: WeightGrid) -> SearchTree:
+    return SearchTree(len(weights.flat), costliest_step(int(unpack_all(BLOCKED))))
+
+
+def exact_search(
+    tree: SearchTree,
+    weights: WeightGrid,
+    connectivity: int,
+    roots: Iterable[int],
+    target: Cell | None,
+    landmarks: NDArray[np.uint32] = NO_LANDMARKS,
+) -> Pass:
+    """Plant `roots`, which are flat indices. Return A* toward `target`, or a flood without one."""
+    tree.plant(*roots)
+    # Without a heuristic, buckets as wide as a step reopen nothing.
+    heuristic, bucket_bits = NO_HEURISTIC, 8
+    if target is not None:
+        index, metric = weights.flat_index(target), TIGHTEST[connectivity]
+        heuristic, bucket_bits = DistanceHeuristic(index, *target, metric, landmarks), 4
+    diagonals = connectivity == 8
+    space = StepSpace(weights, diagonals, diagonals, heuristic.target, heuristic)
+    return Pass(tree, space, proving(1.0, 1.0, bucket_bits))
