@@ -14,8 +14,10 @@ def read(tmp_path, text):
     "text",
     [
         'Dock,1.5,-2\n"Café, rear",.25,3e1\n#007,1.250,4',
-        '\ufeffName, X (m), Y (m)\r\nDock, 1.5, -2\r\n\r\n"Café, rear", 0.25, 30\r\n#007,1.25,4,,\r\n',
-        "sep=;\nOur places;;\n;;\nname;x;y\nDock;1,5;\N{MINUS SIGN}2\nCafé, rear;0,25;30\n#007;1,250;4",
+        '\ufeffName, X (m), Y (m)\r\nDock, 1.5, -2\r\n\r\n'
+        '"Café, rear", 0.25, 30\r\n#007,1.25,4,,\r\n',
+        "sep=;\nOur places;;\n;;\nname;x;y\n"
+        "Dock;1,5;\N{MINUS SIGN}2\nCafé, rear;0,25;30\n#007;1,250;4",
         "# Surveyed in May\nDock\t1.5\t-2\nCafé, rear\t0.25\t30\n#007\t1.25\t4",
         ',id,y,x,name,note\n,1,-2,1.5,Dock,a\n,2,30,0.25,"Café, rear"\n,3,4,1.25,#007,',
     ],
