@@ -14,7 +14,7 @@ def read(tmp_path, text):
     "text",
     [
         'Dock,1.5,-2\n"Café, rear",.25,3e1\n#007,1.250,4',
-        '\ufeffName, X (m), Y (m)\r\nDock, 1.5, -2\r\n\r\n'
+        "\ufeffName, X (m), Y (m)\r\nDock, 1.5, -2\r\n\r\n"
         '"Café, rear", 0.25, 30\r\n#007,1.25,4,,\r\n',
         "sep=;\nOur places;;\n;;\nname;x;y\n"
         "Dock;1,5;\N{MINUS SIGN}2\nCafé, rear;0,25;30\n#007;1,250;4",
