@@ -38,6 +38,7 @@
     xy_goal_tolerance: 0.15       # Metres from the goal within which it is reached.
     yaw_goal_tolerance: 0.25      # Radians from the goal's yaw within which it is reached.
     switch_margin: 0.05           # The share of cost that a new route must save; of 10 m only, to clear a near miss.
+    goal_timeout: 0.0             # Seconds without a path after which the goal is dropped; 0 is never.
 
     # Where the robot is
     pose_source: auto             # Where the robot's pose comes from; auto takes the first of the others at hand. (auto, tf, odom, initialpose)

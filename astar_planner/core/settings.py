@@ -192,6 +192,11 @@ class NodeSettings:
     max_planning_time: float = _setting(
         5.0, "Seconds for one service or action request; 0 is no limit.", range=(0.0, 86400.0)
     )
+    goal_timeout: float = _setting(
+        0.0,
+        "Seconds without a path after which the goal is dropped; 0 is never.",
+        range=(0.0, 86400.0),
+    )
     planner_id: str = _setting("GridBased", "The name that action goals may ask for.")
     follow_path: bool = _setting(False, "Send the path to a Nav2 controller server.")
     controller_id: str = _setting("", "The controller to ask for; empty is the server's only one.")

@@ -1,7 +1,9 @@
 """The active goal: when to search, and whether to keep, replace or withdraw the path."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from math import dist, floor, remainder, tau
+
+import numpy as np
 
 from astar_planner.core.limits import LimitExceeded
 from astar_planner.core.plan import Plan, Status
@@ -9,6 +11,7 @@ from astar_planner.core.route import Route
 from astar_planner.core.settings import Settings
 from astar_planner.core.types import NO_POSES, SAME_PLACE, Pose, Poses
 from astar_planner.maps.grid import Grid
+from astar_planner.navigation.itinerary import Itinerary, is_at_end_of
 from astar_planner.navigation.status_report import (
     GOAL_CANCELLED,
     NO_GOAL,
@@ -22,6 +25,8 @@ from astar_planner.planner import Planner
 # A robot farther from its route than both of these has left it, and gets a new one.
 _STRAY_METRES, _STRAY_CELLS = 0.5, 3
 _HEADING_RADIANS = 0.1
+# However exact the goal must be, a robot that drives on cannot hit a waypoint more nearly.
+_LEAST_PASSING_METRES = 0.05
 
 
 class Navigator:
@@ -37,7 +42,10 @@ class Navigator:
         self.path: Poses = NO_POSES
         """From the robot to the goal, and valid at the last update. An empty path means stop."""
         self.route: Route | None = None
-        """The whole path as it was planned. It stays the same object while `path` is trimmed."""
+        """The path as it was planned, up to the next waypoint if there is one. It stays the same
+        object while `path` is trimmed."""
+        self.itinerary = Itinerary()
+        self._last_seen_at: Pose | None = None
         self.report = NO_GOAL
         self.wants_search = False
         self._takes_next_result = self._leads_to_old_goal = False
@@ -45,13 +53,16 @@ class Navigator:
         self._searched_from: tuple[int, ...] | None = None
         self._steering = _steering_of(planner.settings)
 
-    def set_goal(self, goal: Pose) -> None:
-        """A route that ends within `goal_tolerance` of the new goal stays until it is replaced.
+    def set_goal(self, goal: Pose, via: Sequence[Pose] = (), passed: int = 0) -> None:
+        """Go to `goal` by way of the waypoints `via`, but for the first `passed` of them.
 
-        So a robot that follows a moving goal does not stop at each step of it.
+        With no waypoints, a route that ends within `goal_tolerance` of the new goal stays until it
+        is replaced. So a robot that follows a moving goal does not stop at each step of it.
         """
         self.goal, tolerance = goal, self.planner.settings.goal_tolerance
-        if self.route is not None and dist(self.route.end[:2], goal[:2]) <= tolerance:
+        route = None if via or self.itinerary.left else self.route
+        self.itinerary, self._last_seen_at = Itinerary(via, passed), None
+        if route is not None and dist(route.end[:2], goal[:2]) <= tolerance:
             self._leads_to_old_goal = self.wants_search = True
         else:
             self.withdraw(SEARCHING)
@@ -72,15 +83,22 @@ class Navigator:
 
     def map_changed(self) -> None:
         self.check_route_again()
-        self.wants_search = self.goal is not None
+        self.wants_search, self.itinerary.is_outdated = self.goal is not None, True
 
     def settings_changed(self) -> None:
         """Take the next finished search's path whatever it costs, so that tuning shows at once."""
         self._takes_next_result = True
+        self.itinerary.forget_legs()
         self.map_changed()
         before, self._steering = self._steering, _steering_of(self.planner.settings)
         if self.route is not None and self._steering != before:
             self.withdraw(SEARCHING)  # The robot may be unable to drive it now.
+
+    def pass_waypoint(self) -> None:
+        """Count the next waypoint as passed, as when a controller reports that it is there."""
+        if self.route is not None and self.itinerary.left:
+            self.route = self.itinerary.next_leg(self.route, self.planner.settings.has_headings)
+            self._checked_at, self.wants_search = None, True
 
     def update(self, robot: Pose, stop: Callable[[], bool] | None = None) -> Report:
         self.observe(robot)
@@ -92,6 +110,7 @@ class Navigator:
         """Note an arrival, or trim the route and drop it if it is blocked. This never searches."""
         if self.goal is None:
             return
+        self._follow_route(robot)
         if self._has_arrived(robot, self.goal):
             x, y = robot[:2]
             self.cancel(Report(NodeState.GOAL_REACHED, f"Arrived at ({x:.2f}, {y:.2f})."))
@@ -108,7 +127,7 @@ class Navigator:
         assert self.goal is not None
         self._searched_from = self._state_of(robot)
         try:
-            plan = self.planner.plan(robot, self.planner.settings.node_goal(self.goal), stop=stop)
+            plan = self.itinerary.search(self.planner, robot, self.goal, stop)
         except LimitExceeded as error:
             self.withdraw(Report(NodeState.BAD_REQUEST, str(error)))
             self.wants_search = False
@@ -117,7 +136,7 @@ class Navigator:
             if self.route is None and self.report.plan is None:
                 self.report = SEARCHING
             return
-        self.wants_search = plan.unfinished
+        self.wants_search = plan.unfinished or self.itinerary.is_outdated
         if plan.status is Status.OK:
             self._choose(plan, self.goal)
         elif plan.status is Status.TIMEOUT and self.route is not None:
@@ -128,7 +147,8 @@ class Navigator:
 
     def _choose(self, plan: Plan, goal: Pose) -> None:
         if self.route is None or self._should_replace(self.route, plan, goal):
-            self._set_route(Route(plan.poses, self.planner.settings.has_headings))
+            self._set_route(self.itinerary.first_leg(plan, self.planner.settings.has_headings))
+            self.path = plan.poses
             self._takes_next_result = plan.unfinished
             self.report = Report.of(plan)
         else:
@@ -138,26 +158,46 @@ class Navigator:
     def _should_replace(self, route: Route, plan: Plan, goal: Pose) -> bool:
         if self._leads_to_old_goal or (self._takes_next_result and not plan.unfinished):
             return True
-        kept_miss, new_miss = dist(route.end[:2], goal[:2]), dist(plan.poses[-1, :2], goal[:2])
+        kept_miss, new_miss = (dist(path[-1, :2], goal[:2]) for path in (self.path, plan.poses))
         if new_miss < SAME_PLACE < kept_miss or new_miss < kept_miss - self._grid.resolution:
             return True  # The goal was blocked and moved, and a nearer place is free now.
         return is_clearly_cheaper(self.planner, plan.poses, self.path, route.offset)
 
     def _set_route(self, route: Route | None) -> None:
         self.route, self._checked_at, self._leads_to_old_goal = route, None, False
-        self.path = NO_POSES if route is None else route.poses
+        self.path = NO_POSES
+
+    def _follow_route(self, robot: Pose) -> None:
+        """Find the robot on the route, and pass the waypoints that it has come to."""
+        before, self._last_seen_at = self._last_seen_at or robot, robot
+        within = max(self.planner.settings.xy_goal_tolerance, _LEAST_PASSING_METRES)
+        while self.route is not None and robot != self._checked_at:
+            self.route.follow(robot)
+            if not (
+                self.itinerary.left and is_at_end_of(self.route, before, robot, within, self._stray)
+            ):
+                return
+            self.pass_waypoint()
 
     def _way_ahead(self, route: Route, robot: Pose) -> Poses:
-        route.follow(robot)
-        if route.offset <= max(_STRAY_METRES, _STRAY_CELLS * self._grid.resolution):
-            return self.planner.robot_model.rejoin(*route.from_this_leg, robot)
-        return NO_POSES
+        if route.offset > self._stray:
+            return NO_POSES
+        poses, progress = route.from_this_leg
+        if len(self.itinerary.beyond):
+            poses = np.concatenate((poses, self.itinerary.beyond))
+        return self.planner.robot_model.rejoin(poses, progress, robot)
+
+    @property
+    def _stray(self) -> float:
+        """The next leg begins at its waypoint, which the robot may have passed at some distance."""
+        passing = 2 * self.planner.settings.xy_goal_tolerance if self.itinerary.via else 0.0
+        return max(_STRAY_METRES, _STRAY_CELLS * self._grid.resolution, passing)
 
     def _has_arrived(self, robot: Pose, goal: Pose) -> bool:
         settings = self.planner.settings
         end = goal if self.route is None or self._leads_to_old_goal else self.route.end
         return (
-            not settings.follow_path
+            not (settings.follow_path or self.itinerary.left)
             and dist(robot[:2], end[:2]) <= settings.xy_goal_tolerance
             and abs(remainder(robot[2] - end[2], tau)) <= settings.yaw_goal_tolerance
         )

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import Enum
 
 from astar_planner.core.plan import Plan, Status
+from astar_planner.queries.bottleneck import Bottleneck
 
 
 class NodeState(Enum):
@@ -30,6 +31,7 @@ class Report:
     plan: Plan | None = None
     warning: str = ""
     """Why the result may be wrong although the state is not a failure."""
+    bottleneck: Bottleneck | None = None
 
     @classmethod
     def of(cls, plan: Plan) -> "Report":

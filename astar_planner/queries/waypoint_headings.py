@@ -77,7 +77,7 @@ class _Choice:
         self._waypoints, self._free, self._settings = waypoints, free, settings
         self._targets = [_targets(i, waypoints, free, settings) for i in range(len(waypoints))]
         self._queue: list[tuple[float, int, int, _Chain, _Target | None]] = []
-        """Chains, each with a target if its next leg waits to be planned. Ties go to the longest."""
+        """Chains, each with a target if its next leg is yet to be planned. Longer ones win ties."""
         self._order, self._tries = count(), [0] * len(waypoints)
         self._reached: list[list[Place]] = [[] for _ in waypoints]
         """For each leg, the poses from which it has been given its targets."""

@@ -1,6 +1,6 @@
-"""The topics for RViz: `~/costmap`, `~/explored`, `~/footprints` and `~/requested_plan`.
+"""The topics for RViz: `~/costmap`, `~/explored`, the markers and `~/requested_plan`.
 
-Each costs nothing until someone subscribes to it.
+Each costs next to nothing until someone subscribes to it.
 """
 
 from collections.abc import Callable
@@ -11,6 +11,7 @@ from nav_msgs.msg import OccupancyGrid, Path
 
 from astar_planner.core.types import Poses
 from astar_planner.maps.grid import Grid
+from astar_planner.ros.bottleneck_markers import BottleneckMarkers
 from astar_planner.ros.cdr import path_bytes
 from astar_planner.ros.footprint_markers import FootprintMarkers
 from astar_planner.ros.message_conversions import header_for, to_grid_msg
@@ -25,6 +26,7 @@ class DebugTopics:
         # An action's result must not go out on `plan`, or a robot that follows it would drive off.
         self._requested = node.create_publisher(Path, "~/requested_plan", 1)
         self.footprints = FootprintMarkers(node, runtime)
+        self.bottleneck = BottleneckMarkers(node)
         self._grids = (
             _GridTopic(
                 node,

@@ -8,14 +8,12 @@ from typing import Any
 from action_msgs.msg import GoalStatus
 from rclpy.action import ActionClient
 
-from astar_planner.navigation.status_report import NodeState, Report
 from astar_planner.ros.message_conversions import header_for, to_path_msg
 from astar_planner.ros.optional_packages import nav2_actions
 from astar_planner.ros.status_publisher import StatusPublisher
 from astar_planner.runtime.path_state_machine import GoalPath
 from astar_planner.runtime.planner_runtime import PlannerRuntime
 
-_ARRIVED = Report(NodeState.GOAL_REACHED, "The controller reports that the robot has arrived.")
 _SECONDS_TO_ANSWER = 2.0
 
 
@@ -78,7 +76,9 @@ class FollowPathClient:
     def _send(self, path: GoalPath) -> None:
         """The server takes a new goal in place of the running one, without stopping."""
         goal = nav2_actions.FollowPath.Goal()
-        goal.path = to_path_msg(path.poses, header_for(self._node, path.frame))
+        # A controller would take a path that ends where it began as done, and cut across a loop.
+        end = None if path.next_waypoint is None else path.next_waypoint + 1
+        goal.path = to_path_msg(path.poses[:end], header_for(self._node, path.frame))
         for name in ("controller_id", "goal_checker_id", "progress_checker_id"):
             if hasattr(goal, name):
                 setattr(goal, name, getattr(self._runtime.inputs.settings, name))
@@ -108,7 +108,7 @@ class FollowPathClient:
         if path is not self._sent:
             return
         if outcome.status == GoalStatus.STATUS_SUCCEEDED:
-            self._runtime.end_goal(path.goal, _ARRIVED)
+            self._runtime.controller_finished(path)
             return
         self._status.set_controller_error(_describe_failure(outcome))
         self._cancel_running()

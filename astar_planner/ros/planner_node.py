@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped
+from geometry_msgs.msg import PoseArray, PoseStamped, PoseWithCovarianceStamped
 from nav_msgs.msg import OccupancyGrid, Odometry, Path
 from rclpy.clock import Clock, ClockType
 from rclpy.duration import Duration
@@ -12,6 +12,7 @@ from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
 
 from astar_planner.core.settings import Settings
 from astar_planner.files.parameter_file import NODE_NAME
+from astar_planner.maps.keepout_layer import COST_MASK
 from astar_planner.navigation.status_report import Report
 from astar_planner.ros.action_servers import planning_actions
 from astar_planner.ros.cdr import path_bytes, read_grid, read_patch
@@ -30,6 +31,7 @@ from astar_planner.ros.stream_reader import StreamReader
 from astar_planner.ros.tf_listener import TfListener
 from astar_planner.runtime.frame_transformer import frame_name
 from astar_planner.runtime.path_state_machine import GoalPath
+from astar_planner.runtime.plan_request import check_waypoint_count
 from astar_planner.runtime.planner_runtime import PlannerRuntime
 
 _QUEUED_PATCHES = 1000
@@ -102,6 +104,7 @@ class PlannerNode(LifecycleNode):
 
     def publish_report(self, report: Report) -> None:
         self._status.show(report)
+        self._debug_topics.bottleneck.show(report.bottleneck, self.runtime.inputs.frame)
 
     def publish_sensor_warning(self, warning: str) -> None:
         self._status.set_sensor_warning(warning)
@@ -120,6 +123,7 @@ class PlannerNode(LifecycleNode):
             self._map_subscriptions.append(MapSubscription(self, kind, topic, callback, depth))
 
         subscribe(OccupancyGrid, "keepout_mask", "a keepout mask", self._on_mask)
+        subscribe(OccupancyGrid, "keepout_filter_mask", "a cost mask", self._on_cost_mask)
         subscribe(OccupancyGrid, "map", "a map", self._on_map)
         if map_msgs is not None:
             kind, topic = map_msgs.OccupancyGridUpdate, f"{self._map_topic}_updates"
@@ -161,6 +165,7 @@ class PlannerNode(LifecycleNode):
         on_odometry = self._status.refusing_bad("odometry", self._on_odometry)
         self._streams.create_subscription(Odometry, "odom", on_odometry, NEWEST_OF_ANY_PUBLISHER)
         subscribe(PoseWithCovarianceStamped, "initialpose", "an initial pose", self._on_initialpose)
+        subscribe(PoseArray, "waypoints", "waypoints", self._on_waypoints)
         if settings.use_goal_pose:
             subscribe(PoseStamped, "goal_pose", "a goal", self._on_goal)
 
@@ -188,6 +193,9 @@ class PlannerNode(LifecycleNode):
     def _on_mask(self, message: bytes) -> None:
         self.runtime.inputs.put_mask(read_grid(message, "the mask"))
 
+    def _on_cost_mask(self, message: bytes) -> None:
+        self.runtime.inputs.put_mask(read_grid(message, "the mask"), COST_MASK)
+
     def _on_patch(self, message: bytes) -> None:
         self.runtime.inputs.put_patch(read_patch(message))
 
@@ -207,6 +215,15 @@ class PlannerNode(LifecycleNode):
 
     def _on_goal(self, message: Any) -> None:
         self.runtime.set_goal(stamped_pose_from_msg(message.header, message.pose, "the goal"))
+
+    def _on_waypoints(self, message: Any) -> None:
+        check_waypoint_count(len(message.poses))  # Before the work of converting them.
+        self.runtime.set_waypoints(
+            [
+                stamped_pose_from_msg(message.header, pose, f"waypoint {number}")
+                for number, pose in enumerate(message.poses, start=1)
+            ]
+        )
 
     def _each_second(self) -> None:
         self._status.publish_diagnostics()

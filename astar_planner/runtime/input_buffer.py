@@ -1,4 +1,4 @@
-"""The newest map, mask, marks and settings. Other threads put them here for the worker."""
+"""The newest map, masks, marks and settings. Other threads put them here for the worker."""
 
 from collections.abc import Callable
 from threading import Lock
@@ -11,6 +11,7 @@ from astar_planner.core.settings import Settings
 from astar_planner.core.types import Poses
 from astar_planner.maps.cost_model import cost_model
 from astar_planner.maps.grid import Grid, refuse_zeros_and_ones
+from astar_planner.maps.keepout_layer import COST_MASK, KEEPOUT_MASK
 from astar_planner.maps.marks import NO_MARKS
 from astar_planner.navigation.status_report import Unavailable
 from astar_planner.runtime.frame_transformer import FrameTransformer
@@ -47,7 +48,7 @@ class InputBuffer:
         self._on_change = on_change
         self._lock = Lock()
         self._maps = MapBuffer()
-        self._mask: MaskPlacement | None = None
+        self._masks: dict[str, MaskPlacement] = {}
         self._marks = NO_MARKS, ""
         self._from_scratch = False
 
@@ -63,9 +64,8 @@ class InputBuffer:
 
     @property
     def mask_needs_tf(self) -> bool:
-        """Whether the mask is in another frame than the map, and so can move with no message."""
-        mask = self._mask
-        return mask is not None and mask.needs_tf(self.frame)
+        """Whether a mask is in another frame than the map, and so can move with no message."""
+        return any(mask.needs_tf(self.frame) for mask in self._masks_in_use().values())
 
     def put_map(self, whole: StampedGrid) -> None:
         if self.settings.map_type != "costmap":
@@ -84,10 +84,10 @@ class InputBuffer:
             self.version += 1
         self._on_change()
 
-    def put_mask(self, mask: StampedGrid) -> None:
+    def put_mask(self, mask: StampedGrid, name: str = KEEPOUT_MASK) -> None:
         refuse_zeros_and_ones(mask.grid.data, "the mask")
         with self._lock:
-            self._mask = MaskPlacement(mask, self._transformer)
+            self._masks = self._masks | {name: MaskPlacement(name, mask, self._transformer)}
             self.version += 1
         self._on_change()
 
@@ -112,9 +112,9 @@ class InputBuffer:
             self._maps.forget_stamps()
 
     def clear(self) -> None:
-        """Forget the map and the mask."""
+        """Forget the map and the masks."""
         with self._lock:
-            self._maps, self._mask = MapBuffer(), None
+            self._maps, self._masks = MapBuffer(), {}
         self.start_over()
         self._on_change()
 
@@ -130,10 +130,14 @@ class InputBuffer:
             from_scratch, self._from_scratch = self._from_scratch, False
             return InputChanges(self.version, self.settings, self._maps.take(), from_scratch)
 
-    def mask_in(self, frame: str) -> Grid | None:
-        """Return the same object until the mask changes or moves. May raise `Unavailable`."""
-        mask = self._mask
-        return None if mask is None else mask.grid_in(frame)
+    def masks_in(self, frame: str) -> dict[str, Grid]:
+        """Each is the same object until it changes or moves. May raise `Unavailable`."""
+        return {name: mask.grid_in(frame) for name, mask in self._masks_in_use().items()}
+
+    def _masks_in_use(self) -> dict[str, MaskPlacement]:
+        """Nav2's costmap has the cost mask in it already."""
+        is_raw = self.settings.map_type != "costmap"
+        return {name: mask for name, mask in self._masks.items() if is_raw or name != COST_MASK}
 
     def marks_in(self, frame: str) -> NDArray[np.float64]:
         """Return the same object until the marks change."""
@@ -147,7 +151,7 @@ class InputBuffer:
         if newest is None or newest.frame != frame or not self.kernels.is_ready_for(settings):
             return True
         try:
-            mask, marks = self.mask_in(frame), self.marks_in(frame)
-            return is_blocked_on(newest.grid, mask, settings, poses, marks)
+            masks, marks = self.masks_in(frame), self.marks_in(frame)
+            return is_blocked_on(newest.grid, masks, settings, poses, marks)
         except Unavailable:
             return True

@@ -18,8 +18,8 @@ _LEAST_MOVE_METRES = 0.005
 class MaskPlacement:
     """One mask message. Safe to call from any thread."""
 
-    def __init__(self, mask: StampedGrid, transformer: FrameTransformer) -> None:
-        self._mask, self._transformer = mask, transformer
+    def __init__(self, name: str, mask: StampedGrid, transformer: FrameTransformer) -> None:
+        self._name, self._mask, self._transformer = name, mask, transformer
         self._origin = StampedPose(matrix_from_pose(mask.grid.origin), mask.frame)
         self._lock = Lock()
         self._placed = mask.grid
@@ -35,7 +35,7 @@ class MaskPlacement:
             try:
                 origin = self._transformer.into(frame, self._origin).planar
             except Unavailable as failure:
-                message = f"The keepout mask cannot be placed. {failure}"
+                message = f"The {self._name} cannot be placed. {failure}"
                 raise Unavailable(NodeState.TF_ERROR, message) from None
             if _farthest_move(self._placed, origin) > _LEAST_MOVE_METRES:
                 self._placed = replace(self._mask.grid, origin=origin)

@@ -1,6 +1,6 @@
 """The state of the published path. Every path and status of the active goal goes out from here."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from math import dist, inf
@@ -37,6 +37,12 @@ class Goal:
     """Each goal message is a goal of its own, even if it names the same place."""
 
     pose: StampedPose
+    via: Sequence[StampedPose] = ()
+    """The waypoints before it."""
+    passed: int = 0
+    """How many of them the robot has passed. This outlasts a restart of the planner."""
+    driven: Route | None = None
+    """The last route to a waypoint that a controller has finished."""
 
 
 class GoalPath(NamedTuple):
@@ -47,6 +53,8 @@ class GoalPath(NamedTuple):
     route: Route | None = None
     """It is the same object for as long as the path is only trimmed or repeated."""
     poses: Poses = NO_POSES
+    next_waypoint: int | None = None
+    """Its index in `poses`, unless only the goal is left."""
 
 
 class NewestInputs(Protocol):
@@ -197,7 +205,8 @@ class PathStateMachine:
     def _leads_near(self, goal: Goal) -> bool:
         """Whether the published path ends within `goal_tolerance` of `goal`, and so may stand."""
         path, tolerance = self.published, self._inputs.settings.goal_tolerance
-        if path.route is None or goal.pose.frame not in ("", path.frame):
+        has_waypoints = goal.via or path.next_waypoint is not None
+        if path.route is None or has_waypoints or goal.pose.frame not in ("", path.frame):
             return False
         return dist(path.route.end[:2], goal.pose.planar[:2]) <= tolerance
 

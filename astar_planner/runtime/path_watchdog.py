@@ -19,7 +19,7 @@ class PathWatchdog:
         self, inputs: InputBuffer, machine: PathStateMachine, clock: Callable[[], float]
     ) -> None:
         self._inputs, self._machine, self._clock = inputs, machine, clock
-        self._mask: Grid | None = None
+        self._masks: dict[str, Grid] = {}
         self._woken, self._closing = Event(), Event()
         self._thread = Thread(target=self._run, name="watchdog", daemon=True)
 
@@ -50,12 +50,12 @@ class PathWatchdog:
             self._woken.wait(None if wait == inf else wait)
 
     def _mask_has_moved(self) -> bool:
-        before = self._mask
+        before = self._masks
         try:
-            self._mask = self._inputs.mask_in(self._inputs.frame)
+            self._masks = self._inputs.masks_in(self._inputs.frame)
         except (Unavailable, ValueError):  # The check that follows fails too, and says why.
-            self._mask = None
-        return self._mask is not before
+            self._masks = {}
+        return self._masks != before
 
     def _failure_of(self, path: GoalPath) -> Report | None:
         try:

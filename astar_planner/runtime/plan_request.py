@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from astar_planner.core.limits import MAX_WAYPOINTS, LimitExceeded
 from astar_planner.core.plan import Plan, Status
-from astar_planner.core.types import NO_POSES, Poses
+from astar_planner.core.types import NO_POSES, Pose, Poses
 from astar_planner.navigation.status_report import NodeState, Report, Unavailable
 from astar_planner.queries.waypoint_query import WaypointQuery
 from astar_planner.runtime.frame_transformer import FrameTransformer, StampedPose
@@ -43,6 +43,8 @@ class PlanRequest:
         self._may_use_main_tree = may_use_main_tree and len(waypoints) == 1
         self._goal_tolerance = goal_tolerance
         self._wait_until = monotonic() + _WAIT_FOR_INPUT_SECONDS
+        self.poses: list[Pose] = []
+        """The start and the waypoints, once they have been placed on the map."""
         self._query: WaypointQuery | None = None
         self._frame = self._warning = ""
 
@@ -67,7 +69,7 @@ class PlanRequest:
             state.catch_up()
             if self._query is None or self._frame != state.frame:
                 self._query, self._frame = self._new_query(state, transformer, robot), state.frame
-            state.make_room_for("request", *self._poses)
+            state.make_room_for("request", *self.poses)
             plan = self._query.advance(
                 state.planner,
                 lambda: stop() or self.answer.done(),
@@ -93,7 +95,7 @@ class PlanRequest:
         else:
             start = transformer.onto_map(frame, self._start, "start").planar
         waypoints = [transformer.onto_map(frame, pose, "goal").planar for pose in self._waypoints]
-        self._poses = [start, *waypoints]
+        self.poses = [start, *waypoints]
         places = settings.node_waypoints(waypoints)
         return WaypointQuery(start, places, settings.max_planning_time, self._goal_tolerance)
 

@@ -1,6 +1,6 @@
 """The one object that the planner node wraps. It takes plain values and knows nothing of ROS."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import replace
@@ -12,17 +12,18 @@ from astar_planner.core.rigid_transforms import IDENTITY, Poses3D, matrix_from, 
 from astar_planner.core.settings import AUTOMATIC, Settings
 from astar_planner.maps.nav2_scale import LETHAL
 from astar_planner.navigation.is_path_valid import invalid_poses_ahead
-from astar_planner.navigation.status_report import GOAL_CANCELLED, Report, Unavailable
+from astar_planner.navigation.status_report import GOAL_CANCELLED, NodeState, Report, Unavailable
 from astar_planner.runtime.frame_transformer import FrameTransformer, StampedPose, TransformTree
 from astar_planner.runtime.input_buffer import InputBuffer
 from astar_planner.runtime.obstacle_marker import ObstacleMarker
-from astar_planner.runtime.path_state_machine import Goal, PathOutputs, PathStateMachine
+from astar_planner.runtime.path_state_machine import Goal, GoalPath, PathOutputs, PathStateMachine
 from astar_planner.runtime.path_watchdog import PathWatchdog
-from astar_planner.runtime.plan_request import PlanRequest
+from astar_planner.runtime.plan_request import PlanRequest, check_waypoint_count
 from astar_planner.runtime.planner_updater import PlannerUpdater
 from astar_planner.runtime.pose_sources import PoseSources
 from astar_planner.runtime.worker import Log, Worker
 
+_ARRIVED = Report(NodeState.GOAL_REACHED, "The controller reports that the robot has arrived.")
 _DEACTIVATED = Report(Status.CANCELLED, "The goal was dropped when the node was deactivated.")
 # Costs that reach less far than this beyond the robot's body fall between the cells of most maps.
 _LEAST_MARGIN_METRES = 0.049
@@ -116,12 +117,27 @@ class PlannerRuntime:
     # The active goal.
 
     def set_goal(self, pose: StampedPose) -> None:
+        self.set_waypoints([pose])
+
+    def set_waypoints(self, poses: Sequence[StampedPose]) -> None:
+        """Make the last pose the goal, to be reached by way of the others."""
         self.require_active()
+        check_waypoint_count(len(poses))
+        if not poses:
+            raise ValueError("there are no waypoints; ~/cancel drops the goal")
         if frame := self.inputs.frame:
             with suppress(Unavailable):  # Then the worker reports the cause, and keeps trying.
-                pose = self._transformer.onto_map(frame, pose, "goal")
-        self.path_machine.start_goal(Goal(pose))
+                poses = [self._transformer.onto_map(frame, pose, "goal") for pose in poses]
+        self.path_machine.start_goal(Goal(poses[-1], poses[:-1]))
         self.worker.wake(interrupt=True)
+
+    def controller_finished(self, path: GoalPath) -> None:
+        """A controller has driven `path` to its next waypoint or, with none left, to the goal."""
+        if path.goal is not None and path.next_waypoint is not None:
+            path.goal.driven = path.route
+            self.worker.wake()
+        else:
+            self.end_goal(path.goal, _ARRIVED)
 
     def cancel_goal(self) -> bool:
         """Return whether there was a goal."""

@@ -3,8 +3,10 @@
 from math import inf
 from time import monotonic
 
+from astar_planner.core.settings import Settings
 from astar_planner.core.types import Pose, Poses
 from astar_planner.maps.grid import Grid
+from astar_planner.maps.keepout_layer import COST_MASK, KEEPOUT_MASK
 from astar_planner.maps.marks import NO_MARKS
 from astar_planner.navigation.navigator import Navigator
 from astar_planner.navigation.status_report import NodeState, Unavailable
@@ -30,13 +32,18 @@ class PlannerUpdater:
         """How often the costs have changed, so that a picture of them is drawn only when new."""
         self._inputs, self._map_topic = inputs, map_topic
         self._input_version = -1
-        self._mask: Grid | None = None
+        self._masks: dict[str, Grid] = {}
         self._marks, self._extent = NO_MARKS, MapExtent()
         self._marks_searched_at, self._marks_are_new = -inf, False
 
     @property
     def planner(self) -> Planner:
         return self.navigator.planner
+
+    @property
+    def newest_settings(self) -> Settings:
+        """The planner may not have them yet."""
+        return self._inputs.settings
 
     def catch_up(self) -> None:
         """Take in what has arrived. Raise `Unavailable` if there is nothing safe to plan on."""
@@ -45,10 +52,7 @@ class PlannerUpdater:
             self._apply(self._inputs.take())
         if self.planner.grid is None:
             raise Unavailable(NodeState.WAITING_FOR_MAP, f"Waiting for a map on {self._map_topic}.")
-        if (mask := self._inputs.mask_in(self.frame)) is not self._mask:
-            self._mask = mask
-            if self.planner.set_keepout(mask):
-                self._note_change()
+        self._catch_up_with_masks()
         self._catch_up_with_marks()
 
     def make_room_for(self, purpose: str, start: Pose, *goals: Pose) -> None:
@@ -67,6 +71,13 @@ class PlannerUpdater:
         """
         return bool(len(poses)) and self._is_behind() and self._inputs.blocks(poses, self.frame)
 
+    def _catch_up_with_masks(self) -> None:
+        masks, planner = self._inputs.masks_in(self.frame), self.planner
+        for name, put in ((KEEPOUT_MASK, planner.set_keepout), (COST_MASK, planner.set_cost_mask)):
+            if masks.get(name) is not self._masks.get(name) and put(masks.get(name)):
+                self._note_change()
+        self._masks = masks
+
     def _catch_up_with_marks(self) -> None:
         if (marks := self._inputs.marks_in(self.frame)) is not self._marks:
             self._marks = marks
@@ -81,7 +92,7 @@ class PlannerUpdater:
 
     def _is_behind(self) -> bool:
         try:
-            mask_moved = self._inputs.mask_in(self.frame) is not self._mask
+            mask_moved = self._inputs.masks_in(self.frame) != self._masks
         except Unavailable:
             return True
         return mask_moved or self._input_version != self._inputs.version
@@ -93,7 +104,7 @@ class PlannerUpdater:
             self.navigator.settings_changed()
         # New settings need not suit the old map, and inflating that again would be wasted.
         if changes.from_scratch or (changed and whole is not None):
-            self.navigator.planner, self._mask, self.frame = Planner(settings), None, ""
+            self.navigator.planner, self._masks, self.frame = Planner(settings), {}, ""
             self._marks = NO_MARKS
         elif changed:
             self.planner.configure(settings)

@@ -14,6 +14,7 @@ from astar_planner.navigation.status_report import NO_GOAL, NodeState, Report, U
 from astar_planner.runtime.frame_transformer import FrameTransformer
 from astar_planner.runtime.input_buffer import InputBuffer
 from astar_planner.runtime.navigator_runner import NavigatorRunner
+from astar_planner.runtime.no_path_explainer import NoPathExplainer
 from astar_planner.runtime.obstacle_marker import ObstacleMarker
 from astar_planner.runtime.path_state_machine import GoalPath, PathStateMachine
 from astar_planner.runtime.plan_request import Answer, PlanRequest
@@ -53,7 +54,7 @@ class Worker:
         self._jobs: deque[tuple[Callable[[PlannerUpdater], Any], Future[Any]]] = deque()
         self._requests: deque[PlanRequest] = deque()
         self._woken, self._closing = Event(), Event()
-        self._interrupted = False
+        self._interrupted, self._explainer = False, NoPathExplainer()
         # The last status that said what the node waits for. Until that changes, the status
         # goes on showing how the last goal or request ended.
         self._idle_report: Report | None = None
@@ -110,7 +111,7 @@ class Worker:
 
     def _work_until_closed(self, state: PlannerUpdater) -> None:
         tracker = NavigatorRunner(
-            state, self._machine, self._transformer, self._robot, self._sensors
+            state, self._machine, self._transformer, self._robot, self._sensors, self._explainer
         )
         while True:
             self._woken.clear()
@@ -153,6 +154,7 @@ class Worker:
             report = missing.report
         if report != self._idle_report:
             self._idle_report = report
+            self._explainer.forget()
             self._machine.report_without_goal(report)
 
     def _keep_last_status(self, state: PlannerUpdater) -> None:
@@ -175,7 +177,9 @@ class Worker:
         if answer is not None:
             request.resolve(answer)
             self._keep_last_status(state)
-            self._machine.report_without_goal(answer.report)
+            if not has_goal:
+                report = self._explainer.explained(answer.report, request.poses)
+                self._machine.report_without_goal(report)
         return True
 
     def _time_slice(self, others_wait: Callable[[], bool]) -> Callable[[], bool]:
@@ -188,12 +192,20 @@ class Worker:
         is_polling = self._machine.goal or self._requests or self._idle_report != NO_GOAL
         until = monotonic() + _POLL_SECONDS if is_polling else inf
         preparation, had_memory = state.preparation, not state.preparation.ran_out_of_memory
-        preparation.work(state.planner, lambda: self._woken.is_set() or monotonic() > until)
+
+        def stop() -> bool:
+            return self._woken.is_set() or monotonic() > until
+
+        if (explained := self._explainer.work(state.planner, stop)) and self._machine.goal is None:
+            self._machine.report_without_goal(
+                explained
+            )  # A goal's status has it in the next round.
+        preparation.work(state.planner, stop)
         if had_memory and preparation.ran_out_of_memory:
             self._log.log_warning(
                 "There is not enough memory to prepare this map. Planning goes on, more slowly."
             )
-        wait = min(until, preparation.due) - monotonic()
+        wait = min(until, preparation.due, self._explainer.due) - monotonic()
         self._woken.wait(None if wait == inf else wait)
 
     def _fail(self, error: Exception) -> None:
@@ -208,4 +220,5 @@ class Worker:
             # The error itself would keep the failed planner alive, through its traceback.
             self._jobs.popleft()[1].set_exception(Unavailable(report.state, report.message))
         self._idle_report = None
+        self._explainer.forget()
         self._inputs.start_over()

@@ -16,7 +16,7 @@ from astar_planner.core.types import Poses
 from astar_planner.maps.beyond_map import window
 from astar_planner.maps.costmap import Costmap
 from astar_planner.maps.grid import Grid
-from astar_planner.maps.keepout_layer import KeepoutLayer
+from astar_planner.maps.keepout_layer import MASK_LAYERS
 from astar_planner.maps.layers import Layer
 from astar_planner.maps.marks import NO_MARKS
 from astar_planner.maps.obstacle_layer import OBSTACLES, ObstacleLayer
@@ -31,7 +31,7 @@ _OVERLAP_CELLS = 4
 
 def is_blocked_on(
     grid: Grid,
-    mask: Grid | None,
+    masks: dict[str, Grid],
     settings: Settings,
     poses: Poses,
     marks: NDArray[np.float64] = NO_MARKS,
@@ -39,7 +39,7 @@ def is_blocked_on(
     """Inflate only the map round each piece of the path, and check the piece on that."""
     settings, cell = replace(settings, inflation_radius=0.0), grid.resolution
     radius = settings.circumscribed_radius
-    way_out = (3 + settings.has_headings) * radius + 2 * DEEPEST_IN_KEEPOUT * (mask is not None)
+    way_out = (3 + settings.has_headings) * radius + 2 * DEEPEST_IN_KEEPOUT * bool(masks)
     # A path may begin with an escape from a start too near a wall. The first piece must hold all
     # of that escape, and the margin all the cells that decide whether it is allowed.
     length = _CELLS_PER_PIECE * cell + way_out
@@ -55,8 +55,11 @@ def is_blocked_on(
         part, corner = _part_round(points[piece], grid, margin, settings.plan_beyond_map)
         if part is None:
             return True
-        mask_part = mask and _part_round(mask.points_of(poses[piece]), mask, margin)[0]
-        layers: dict[str, Layer] = {"keepout": KeepoutLayer(mask_part.copy())} if mask_part else {}
+        layers: dict[str, Layer] = {
+            name: MASK_LAYERS[name](mask_part.copy())
+            for name, mask in masks.items()
+            if (mask_part := _part_round(mask.points_of(poses[piece]), mask, margin)[0])
+        }
         if len(marks):
             layers[OBSTACLES] = ObstacleLayer(marks)
         costmap = Costmap(part, settings, layers)

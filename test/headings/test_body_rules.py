@@ -63,8 +63,9 @@ def test_the_body_stays_out_of_obstacles_and_keepouts(robot, is_costmap):
     assert not touches(plan, grid, (grid.data == 100) | (mask.data == 100), robot).any()
     nose_in_wall = [(2, 1, 0), (2.55, 1, 0)]
     assert planner.first_invalid_pose(nose_in_wall) == 1
-    assert is_blocked_on(given, mask, planner.settings, np.array(nose_in_wall))
-    assert not is_blocked_on(given, mask, planner.settings, plan.poses)
+    masks = {"keepout mask": mask} if mask else {}
+    assert is_blocked_on(given, masks, planner.settings, np.array(nose_in_wall))
+    assert not is_blocked_on(given, masks, planner.settings, plan.poses)
 
 
 def test_positions_alone_are_checked_as_a_forward_drive():

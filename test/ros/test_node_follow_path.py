@@ -6,7 +6,7 @@ from ros_harness import result, wait_for
 nav2 = pytest.importorskip("nav2_msgs.action")
 
 # ruff: noqa: E402
-from floors import GOAL, PILLAR, WALL, is_detour, is_straight, room
+from floors import GOAL, PILLAR, START, WALL, is_detour, is_straight, room
 from rclpy.action import ActionServer, CancelResponse, GoalResponse
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.task import Future
@@ -149,3 +149,17 @@ def test_ctrl_c_stops_the_controller(rig, controller):
     assert process.stop() == 0
     controller.wait_for_cancellation()
     assert "Traceback" not in process.output
+
+
+def test_a_round_trip_is_sent_a_leg_at_a_time_and_ends_only_after_the_last(rig, controller):
+    rig.start_with(room(), follow_path=True)
+    rig.send_initial_pose(*START)
+    rig.send_waypoints(GOAL, START)
+    assert controller.path(1)[-1, :2] == pytest.approx(GOAL[:2])
+    rig.send_initial_pose(GOAL[0] - 0.22, GOAL[1])  # Near enough for the controller alone.
+    rig.next_path(lambda poses: len(poses) and poses[0, 0] > 8)
+    controller.end("succeed")
+    assert controller.path(2)[-1, :2] == pytest.approx(START[:2])
+    rig.wait_for_state("OK", "1 of 2")
+    controller.end("succeed")
+    rig.wait_for_state("GOAL_REACHED")

@@ -112,7 +112,7 @@ def test_jitter_does_not_move_a_mask_but_a_slow_drift_or_a_turn_does(rig):
 
     def placed(*transform):
         rig.tf.link("map", "site", *transform)
-        return inputs.mask_in("map")
+        return inputs.masks_in("map")["keepout mask"]
 
     first = placed(1.0, 0.0)
     assert all(placed(1.0 + jitter, -jitter, jitter / 100) is first for jitter in (9e-4, -9e-4))

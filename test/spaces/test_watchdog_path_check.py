@@ -30,7 +30,7 @@ def test_checking_piece_by_piece_agrees_with_the_whole_map(map_type):
         changed.data[np.clip(row, 0, 79), col - 1 : col + 2] = 100
         planner.set_map(changed)
         verdicts.append(planner.first_invalid_pose(poses) is not None)
-        assert is_blocked_on(changed, None, planner.settings, poses) == verdicts[-1]
+        assert is_blocked_on(changed, {}, planner.settings, poses) == verdicts[-1]
     assert 5 < sum(verdicts) < 55
 
 
@@ -46,4 +46,4 @@ def test_checking_piece_by_piece_agrees_with_the_whole_map(map_type):
     ],
 )
 def test_the_maps_edge_and_a_mask_block_a_path_too(grid, mask, blocked):
-    assert is_blocked_on(grid, mask, Settings(), LINE) == blocked
+    assert is_blocked_on(grid, {"keepout mask": mask}, Settings(), LINE) == blocked

@@ -87,9 +87,9 @@ class Drive:
             self.tick()
         return until()
 
-    def go_to(self, goal, seconds):
+    def go_to(self, goal, seconds, via=()):
         """Return whether the planner said that the robot arrived. It has then come to rest."""
-        self.navigator.set_goal(goal)
+        self.navigator.set_goal(goal, via)
         arrived = self.run(seconds, lambda: self.navigator.goal is None)
         self.run(3, lambda: self.commands[-1] is None)
         return arrived

@@ -26,7 +26,7 @@ rclpy = pytest.importorskip("rclpy")
 # ruff: noqa: E402
 from diagnostic_msgs.msg import DiagnosticStatus
 from floors import GOAL, START
-from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped
+from geometry_msgs.msg import PoseArray, PoseStamped, PoseWithCovarianceStamped
 from nav_msgs.msg import OccupancyGrid, Odometry
 from nav_msgs.msg import Path as PathMessage
 from rcl_interfaces.srv import SetParametersAtomically
@@ -231,6 +231,11 @@ class Rig(ExitStack):
 
     def send_goal(self, *pose, frame=None):
         self.publisher(PoseStamped, "goal_pose").publish(self.stamped(*pose, frame=frame))
+
+    def send_waypoints(self, *poses, frame=None):
+        poses = [self.stamped(*pose).pose for pose in poses]
+        message = PoseArray(header=self.header(frame), poses=poses)
+        self.publisher(PoseArray, "waypoints").publish(message)
 
     def send_initial_pose(self, *pose, frame=None):
         message = PoseWithCovarianceStamped(header=self.header(frame))
