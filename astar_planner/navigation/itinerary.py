@@ -51,6 +51,7 @@ class Itinerary:
             self._query = WaypointQuery(robot, places, passed=self.passed, earlier=self._query)
             began, self.is_outdated = robot, False
         self._unfinished_from = None
+        # The other tree belongs to requests, whose search a leg would keep undoing.
         plan = self._query.resume(planner, stop, settings.deadline, main_tree=True)
         self._unfinished_from = began if plan.unfinished else None
         return plan

@@ -83,7 +83,7 @@ class LegSearch:
         key = leg if planner.settings.has_headings else leg._replace(start=leg.start[:2])
         plan = self._found.get(key, self._inherited.get(key)) if index else None
         if plan is None or planner.first_invalid_pose(plan.poses) is not None:
-            search = planner.plan if self._main_tree and not index else planner.plan_aside
+            search = planner.plan if self._main_tree else planner.plan_aside
             tolerance = self._goal_tolerance if leg.tolerance is None else leg.tolerance
             plan = search(
                 leg.start, leg.goal, stop=self._stop, deadline=deadline, goal_tolerance=tolerance

@@ -71,7 +71,7 @@ class WaypointQuery:
     def advance(self, planner: LegPlanner, stop: Stop, *, main_tree: bool = False) -> Plan | None:
         """Plan until there is an answer. Return None if `stop()` became true before that.
 
-        With `main_tree`, the first leg takes over the tree of `Planner.plan`. After an answer,
+        With `main_tree`, it takes over the tree of `Planner.plan`. After an answer,
         another call plans the path again within the same time limit.
         """
         self._waypoints = self._waypoints or self._distinct(planner.settings.has_headings)

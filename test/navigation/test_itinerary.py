@@ -56,18 +56,16 @@ def test_waypoints_that_the_robot_drove_through_between_two_poses_are_passed():
     assert (navigator.itinerary.passed, navigator.path[:, 0].min()) == (4, 4.0)
 
 
-def test_only_a_blocked_later_leg_is_searched_again():
+def test_only_the_robots_own_leg_and_a_blocked_one_are_searched_again():
     navigator = navigator_through(
         (1.05, 5.05, 0.0), (1.05, 3.05, 0.0), GOAL, goal=(9.05, 5.05, 0.0)
     )
     planner, asked = navigator.planner, []
-    plan_aside = planner.plan_aside
-    planner.plan_aside = lambda *ends, **options: (
-        asked.append(ends[1]) or plan_aside(*ends, **options)
-    )
+    plan = planner.plan
+    planner.plan = lambda *ends, **options: asked.append(ends[1]) or plan(*ends, **options)
     planner.set_map(room(PILLAR))
     navigator.map_changed()
-    assert navigator.update(START).plan.repaired
-    assert asked == [GOAL[:2]]
+    navigator.update(START)
+    assert asked == [(1.05, 5.05), GOAL[:2]]
     assert planner.first_invalid_pose(navigator.path) is None
     assert np.array_equal(navigator.path[-1], navigator.goal)

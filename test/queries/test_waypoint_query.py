@@ -39,11 +39,11 @@ def test_a_failure_names_its_waypoint():
     assert not len(plan.poses)
 
 
-def test_only_a_first_leg_that_may_takes_the_main_tree():
+def test_only_a_query_that_may_takes_the_main_tree():
     planner = planner_on(room())
     planner.plan(START, CORNER)
     finish(WaypointQuery(START, [GOAL], 0.0), planner)
-    finish(WaypointQuery(START, [CORNER, GOAL], 0.0), planner, main_tree=True)
+    finish(WaypointQuery(START, [CORNER, GOAL], 0.0), planner)
     assert planner.plan(START, CORNER).repaired
     finish(WaypointQuery(START, [GOAL], 0.0), planner, main_tree=True)
     assert planner.plan(START, GOAL).repaired

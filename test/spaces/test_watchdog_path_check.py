@@ -46,4 +46,5 @@ def test_checking_piece_by_piece_agrees_with_the_whole_map(map_type):
     ],
 )
 def test_the_maps_edge_and_a_mask_block_a_path_too(grid, mask, blocked):
-    assert is_blocked_on(grid, {"keepout mask": mask}, Settings(), LINE) == blocked
+    masks = {"keepout mask": mask} if mask else {}
+    assert is_blocked_on(grid, masks, Settings(), LINE) == blocked
