@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from astar_planner.core.legs import gears_of
+from astar_planner.core.gears import gears_of
 from astar_planner.core.plan import Plan, Status
 from astar_planner.core.polyline import distances_along, positions_at
 from astar_planner.core.settings import Settings
