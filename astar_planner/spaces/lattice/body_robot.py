@@ -19,7 +19,7 @@ from astar_planner.spaces.lattice.rejoining import ways_to_rejoin
 from astar_planner.spaces.lattice.sampling import sampled
 from astar_planner.spaces.lattice.start_escape import ways_out
 from astar_planner.spaces.lattice.track import Track, length_of, pose_of
-from astar_planner.spaces.lattice.vehicle import Vehicle, drive, vehicles
+from astar_planner.spaces.lattice.vehicle import Vehicle, drive, resting, vehicles
 
 # Steps by which a way out of a keepout may be longer than the planner's own.
 _KEEPOUT_SLACK = 0.5
@@ -29,6 +29,7 @@ class BodyRobot:
     def __init__(self, costmap: Costmap, bits: ObstacleBits, settings: Settings) -> None:
         self.costmap, self.bits, self.settings = costmap, bits, settings
         self.building, self.checking = vehicles(costmap, bits, settings)
+        self.resting = resting(self.building)
 
     def in_cells(self, poses: Poses) -> Poses:
         grid = self.costmap.grid
@@ -51,7 +52,7 @@ class BodyRobot:
         index = first_invalid(vehicle.body, vehicle.solid, poses)
         if index == VALID:
             return None
-        is_blocked = first_free(self.building.body, vehicle.solid, poses[:1]) != 0
+        is_blocked = first_free(self.resting, vehicle.solid, poses[:1]) != 0
         if is_blocked and self.costmap.weights.holds((poses[0, 1], poses[0, 0])):
             return self._first_invalid_from_blocked_start(poses)
         return index
@@ -81,7 +82,7 @@ class BodyRobot:
         return NO_POSES
 
     def escape_rules(self, start: Pose) -> EscapeRules:
-        margin = self.building.body.margin
+        margin = self.resting.margin
         return escape_rules(self.costmap, self.settings, self.checking.body, margin, start)
 
     def ways_out(self, start: Pose, rules: EscapeRules) -> list[Track]:
@@ -97,7 +98,7 @@ class BodyRobot:
 
     def _first_invalid_from_blocked_start(self, poses: Poses) -> int | None:
         body, solid, start = self.checking.body, self.checking.solid, pose_of(poses, 0)
-        rules, out = self.escape_rules(start), first_free(self.building.body, solid, poses)
+        rules, out = self.escape_rules(start), first_free(self.resting, solid, poses)
         if rules.must_be_shortest:
             shortest = min(map(length_of, self.ways_out(start, rules)), default=-inf)
             rules = rules._replace(longest=shortest + _KEEPOUT_SLACK * self.checking.step)

@@ -67,7 +67,7 @@ def is_free(robot: BodyRobot, pose: Pose) -> bool:
 
 
 def _first_free_of(robot: BodyRobot, poses: list[Pose] | Poses) -> int | None:
-    index = first_free(robot.building.body, robot.building.solid, np.ascontiguousarray(poses))
+    index = first_free(robot.resting, robot.building.solid, np.ascontiguousarray(poses))
     return index if index < len(poses) else None
 
 

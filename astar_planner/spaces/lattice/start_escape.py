@@ -19,7 +19,7 @@ from astar_planner.spaces.lattice.track import (
     pose_of,
     track_from,
 )
-from astar_planner.spaces.lattice.vehicle import Vehicle
+from astar_planner.spaces.lattice.vehicle import Vehicle, resting
 
 # Along a wall only a very gentle arc gets away, as any other swings the tail into the wall.
 _GENTLEST_RADIUS_IN_STEPS = 400
@@ -42,7 +42,7 @@ def ways_out(
         poses = sampled(track_from(start, np.array(motions)))
         if first_illegal(rules, poses[:2]) != VALID:  # Most fail at once.
             continue
-        out = first_free(building.body, building.solid, poses)
+        out = first_free(resting(building), building.solid, poses)
         if out < len(poses) and first_illegal(rules, poses[: out + 1]) == VALID:
             ways.append(_as_track(poses[: out + 1], np.sign(motions[-1][0])))
     ways.sort(key=lambda way: length_of(way) + abs(pose_of(way, -1)[2] - start[2]) / 100)

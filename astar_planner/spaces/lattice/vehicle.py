@@ -27,7 +27,7 @@ WIDEST_TURN = pi / 8
 # In metres. Paths are built with a margin, and checked with none. The margin covers the check's
 # tolerance, and the straight lines between poses that stand for an arc.
 BUILDING_MARGIN, _BUILDING_TOLERANCE, _CHECKING_TOLERANCE = 0.003, 0.004, 0.0005
-_TOUCHING_CELLS = 1e-5
+_TOUCHING_CELLS, _RESTING_MARGIN = 1e-5, 1.15
 # Metres. The cells' weights measure clearance from the origin alone, so any part of the body that
 # comes nearer than this to an obstacle has a cost of its own.
 _NEAR_MISS = 0.15
@@ -74,6 +74,11 @@ def vehicles(costmap: Costmap, bits: ObstacleBits, settings: Settings) -> tuple[
     )
     checking = building.body._replace(margin=_TOUCHING_CELLS, tolerance=_CHECKING_TOLERANCE / cell)
     return building, building._replace(body=checking)
+
+
+def resting(vehicle: Vehicle) -> Body:
+    """The body at an end of a search. With no room to spare, it could not even drive straight."""
+    return vehicle.body._replace(margin=_RESTING_MARGIN * vehicle.body.margin)
 
 
 @inlined
