@@ -30,7 +30,7 @@ BUILDING_MARGIN, _BUILDING_TOLERANCE, _CHECKING_TOLERANCE = 0.003, 0.004, 0.0005
 _TOUCHING_CELLS, _RESTING_MARGIN = 1e-5, 1.15
 # Metres. The cells' weights measure clearance from the origin alone, so any part of the body that
 # comes nearer than this to an obstacle has a cost of its own.
-_NEAR_MISS = 0.15
+_NEAR_MISS, _SQUEEZE_COST = 0.15, 12.0
 _STEP_IN_RADII, _LEAST_STEP_CELLS, _LEAST_STEP_IN_TURNING_RADII = 0.55, 3.0, 0.1
 _CELLS_PER_SAMPLE = 2
 # The sums of a curve lose their precision on a smaller circle.
@@ -119,7 +119,8 @@ def drive(vehicle: Vehicle, a: Pose, b: Pose, length: float) -> tuple[float, flo
         total += under * (LAST_RESORT_FACTOR if is_last_resort and stored < LAST_RESORT else 1)
     nearness = 1 - gap / horizon
     weight = max(total / (samples * UNIT), 1 + vehicle.near_miss_cost * nearness)
-    weight += vehicle.near_miss_cost / 2 * nearness**4  # Also where the origin's cost is high.
+    # No robot keeps to its path within a centimetre or two, so a squeeze is worth a long detour.
+    weight += vehicle.near_miss_cost * (nearness**4 / 2 + _SQUEEZE_COST * nearness**12)
     return effort(vehicle.steering, length, turn) * weight, gap
 
 
