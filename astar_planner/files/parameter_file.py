@@ -34,6 +34,7 @@ from astar_planner.files.yaml_footprint import as_footprint
 from astar_planner.files.yaml_tree import as_text, entries
 
 NODE_NAME = "astar_planner"
+FOLLOWER_NAME = "astar_follower"
 
 _WITHOUT_NAMESPACE = f"/{NODE_NAME}"
 _ROS_OWN = ("use_sim_time", "start_type_description_service", "qos_overrides")

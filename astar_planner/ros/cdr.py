@@ -19,6 +19,7 @@ from astar_planner.runtime.map_buffer import Patch, StampedGrid
 
 _LITTLE_ENDIAN = b"\x00\x01\x00\x00"
 _POSE_BYTES = 7 * 8
+_FRAME_LENGTH = slice(8, 12)  # The bytes of a header that follow its stamp.
 
 
 def read_grid(message: bytes, name: str) -> StampedGrid:
@@ -101,26 +102,19 @@ class Reader:
 
     def stamped_poses(self, count: int) -> Poses3D:
         """Read the poses of PoseStamped messages. Their own headers are skipped, as in Nav2."""
-        poses, done, is_regular = np.empty((count, 7)), 0, True
-        while done < count:
+        poses = np.empty((count, 7))
+        for i in range(count):
             began = self._at
             self.header()
-            poses[done], done = self.numbers("ddddddd"), done + 1
-            # All that follow with a frame of the same length have the same layout.
-            size = self._at - began
-            if (
-                is_regular
-                and began % 8 == 0
-                and (more := min(count - done, (len(self._body) - self._at) // size))
-            ):
-                rows = np.frombuffer(self._body, np.uint8, (more + 1) * size, began).reshape(
-                    -1, size
-                )
-                if is_regular := bool((rows[:, 8:12] == rows[0, 8:12]).all()):
-                    poses[done : done + more] = (
-                        rows[1:, -_POSE_BYTES:].copy().view(self._order + "f8")
-                    )
-                    self._at, done = self._at + more * size, done + more
+            poses[i] = self.numbers("ddddddd")
+            # From the second on, poses whose frames have one length have one layout.
+            size, left = self._at - began, count - i
+            if i == 1 and began + left * size <= len(self._body):
+                rows = np.frombuffer(self._body, np.uint8, left * size, began).reshape(left, size)
+                if (rows[:, _FRAME_LENGTH] == rows[0, _FRAME_LENGTH]).all():
+                    poses[i:] = rows[:, -_POSE_BYTES:].copy().view(self._order + "f8")
+                    self._at = began + left * size
+                    break
         return poses
 
     def cells(self, rows: int, cols: int, name: str) -> NDArray[np.int8]:

@@ -1,17 +1,34 @@
-"""What the follower node does, without ROS. One thread calls all of it."""
+"""What the follower node does, without ROS.
 
-from astar_planner.control.follower import NO_PATH, Follower, FollowerReport, FollowerState
+Any thread may give it odometry, and put messages into `sensors`. One thread calls the rest.
+"""
+
+from astar_planner.control.follower import (
+    NO_PATH,
+    PATH_LIFETIME,
+    Follower,
+    FollowerReport,
+    FollowerState,
+)
 from astar_planner.control.velocity import Velocity
 from astar_planner.core.settings import Settings
 from astar_planner.core.types import NO_POSES, Poses
 from astar_planner.navigation.status_report import Unavailable
-from astar_planner.runtime.frame_transformer import FrameTransformer, StampedPose, TransformTree
+from astar_planner.runtime.frame_transformer import (
+    CLOCK_HINT,
+    FrameTransformer,
+    StampedPose,
+    TransformTree,
+)
 from astar_planner.runtime.pose_sources import PoseSources
 from astar_planner.runtime.sensor_buffer import SensorBuffer
 
 _NO_TRACKING = FollowerReport(
     FollowerState.WAITING_FOR_POSE,
     "pose_source is initialpose, which does not follow the robot. Driving needs TF or odom.",
+)
+_NAV2_DRIVES = FollowerReport(
+    FollowerState.IDLE, "follow_path is true, so a Nav2 controller drives, and this node does not."
 )
 
 
@@ -30,8 +47,14 @@ class FollowerRuntime:
 
     def put_path(self, poses: Poses, frame: str, stamp: float) -> None:
         """A path is as old as its stamp, but never newer than its arrival."""
+        now = self._now()
+        if len(poses) and stamp and now - stamp > PATH_LIFETIME:
+            raise ValueError(f"its stamp is {now - stamp:.1f} s old. {CLOCK_HINT}")
         self._frame = frame or self._frame
-        self.follower.set_path(poses, min(stamp or self._now(), self._now()))
+        self.follower.set_path(poses, min(stamp or now, now))
+
+    def drop_path(self) -> None:
+        self.follower.set_path(NO_POSES, 0.0)
 
     def put_odometry(self, pose: StampedPose, child_frame: str) -> None:
         self._robot.put_odometry(pose)
@@ -41,11 +64,13 @@ class FollowerRuntime:
         self._transformer.tree.clear()
         self._robot.forget_odometry()
         self.sensors.clock_jumped_back()
-        self.follower.set_path(NO_POSES, 0.0)
+        self.drop_path()
 
     def step(self, halt: FollowerReport | None = None) -> Velocity | None:
         """Return the velocity to command, or None to stay silent. With `halt`, the robot stops."""
         now, follower = self._now(), self.follower
+        if self._settings.follow_path:
+            halt = _NAV2_DRIVES
         if report := halt or follower.reason_to_stand(now):
             self.sensors.discard_waiting()
             return follower.stop(now, self._why_idle() if report is NO_PATH else report)

@@ -10,6 +10,7 @@ from threading import Event, Thread
 from time import monotonic
 from typing import Any, Protocol, TypeVar
 
+from astar_planner.core.limits import MAX_REQUESTS_WAITING
 from astar_planner.navigation.status_report import NO_GOAL, NodeState, Report, Unavailable
 from astar_planner.runtime.frame_transformer import FrameTransformer
 from astar_planner.runtime.input_buffer import InputBuffer
@@ -23,7 +24,6 @@ from astar_planner.runtime.pose_sources import PoseSources
 
 Result = TypeVar("Result")
 
-MOST_REQUESTS_WAITING = 1000
 # The pose is polled, so that the rate of odometry or TF does not decide the load.
 _POLL_SECONDS = 0.05
 # While other work waits, a search runs for `deadline`, kept within these bounds, and then pauses.
@@ -71,8 +71,8 @@ class Worker:
         self._woken.set()
 
     def submit(self, request: PlanRequest) -> None:
-        if len(self._requests) >= MOST_REQUESTS_WAITING:
-            message = f"{MOST_REQUESTS_WAITING:,} requests are waiting, which is the limit."
+        if len(self._requests) >= MAX_REQUESTS_WAITING:
+            message = f"{MAX_REQUESTS_WAITING:,} requests are waiting, which is the limit."
             request.resolve(Answer(Report(NodeState.BAD_REQUEST, message)))
             return
         self._requests.append(request)

@@ -7,3 +7,11 @@ def rig():
 
     with Rig() as rig:
         yield rig
+
+
+@pytest.fixture
+def robot():
+    from follower_harness import FollowerRig
+
+    with FollowerRig() as robot:
+        yield robot

@@ -12,7 +12,7 @@ from rclpy.serialization import deserialize_message, serialize_message
 from std_msgs.msg import Header
 
 from astar_planner import Grid
-from astar_planner.ros.cdr import path_bytes, read_grid, read_patch
+from astar_planner.ros.cdr import path_bytes, read_grid, read_patch, read_path
 from astar_planner.ros.message_conversions import (
     poses_from_msg,
     to_grid_msg,
@@ -67,3 +67,19 @@ def test_a_big_endian_message_and_one_cut_short():
     assert (patch.row, patch.col, patch.values.tolist()) == (9, 4, [[5, 6]])
     with pytest.raises(ValueError, match="cut short"):
         read_patch(message[:-1])
+
+
+@pytest.mark.parametrize("count", [0, 1, 2, 3, 50])
+@pytest.mark.parametrize("frames", [["map"], [""], ["", "map", "a_longer_frame"], ["abc", "xyz"]])
+def test_paths_are_read_whatever_headers_their_poses_have(count, frames):
+    poses = np.random.default_rng(count).uniform(-3, 3, (count, 3))
+    for header in HEADERS[1:]:
+        message = Path(header=header)
+        for i, pose in enumerate(poses):
+            own = Header(frame_id=frames[i // 2 % len(frames)])
+            message.poses.append(PoseStamped(header=own, pose=to_pose_msg(pose)))
+        read, frame, stamp = read_path(serialize_message(message))
+        assert (frame, stamp) == (header.frame_id, 7.5)
+        assert read == pytest.approx(poses)
+    with pytest.raises(ValueError, match="cut short"):
+        read_path(path_bytes(poses, header)[:-1])

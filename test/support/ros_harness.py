@@ -97,8 +97,9 @@ class Process:
 class Rig(ExitStack):
     """A namespace of its own, with a node that plays the robot and the user. Use it in `with`."""
 
-    def __init__(self):
+    def __init__(self, node_name="astar_planner"):
         super().__init__()
+        self._node_name = node_name
         self.namespace = f"/test_{uuid.uuid4().hex[:8]}"
         self.frame = "map"
         self._publishers, self._clients = {}, {}
@@ -106,7 +107,7 @@ class Rig(ExitStack):
         self.node = self.spin(Node("tester", context=context(), cli_args=self.arguments()))
         self.paths = self.listen(PathMessage, "plan")
         history = QoSProfile(depth=1000, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-        self.statuses = self.listen(DiagnosticStatus, "astar_planner/status", history)
+        self.statuses = self.listen(DiagnosticStatus, f"{node_name}/status", history)
 
     # Nodes.
 
@@ -116,7 +117,7 @@ class Rig(ExitStack):
         return ["--ros-args", *(word for rule in rules for word in ("-r", rule))]
 
     def spin(self, node):
-        executor = SingleThreadedExecutor(context=context())
+        executor = SingleThreadedExecutor(context=node.context)
         executor.add_node(node)
         self.callback(node.destroy_node)
         self.callback(spin_in_background(executor, node.get_logger()))
@@ -254,7 +255,7 @@ class Rig(ExitStack):
 
     def client(self, kind, service):
         if service not in self._clients:
-            self._clients[service] = self.node.create_client(kind, f"astar_planner/{service}")
+            self._clients[service] = self.node.create_client(kind, f"{self._node_name}/{service}")
             wait_for(self._clients[service].service_is_ready, service)
         return self._clients[service]
 
