@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from astar_planner.core.deadline import Deadline, Stop
 from astar_planner.core.limits import MAX_PLACES, MAX_WAYPOINTS
-from astar_planner.core.plan import NoPlan, Plan
+from astar_planner.core.plan import Bottleneck, NoPlan, Plan
 from astar_planner.core.readings import Reading, checked_scan
 from astar_planner.core.settings import CostSettings, Settings
 from astar_planner.maps import nav2_scale
@@ -30,7 +30,7 @@ from astar_planner.maps.marks import Marks
 from astar_planner.maps.obstacle_layer import OBSTACLES, ObstacleLayer
 from astar_planner.maps.planar_readings import cloud_reading, scan_reading
 from astar_planner.maps.weight_grid import Box
-from astar_planner.queries.bottleneck import Bottleneck, Work, find_bottleneck, finished
+from astar_planner.queries.bottleneck import Work, find_bottleneck, finished
 from astar_planner.queries.cost_table import CostTable, Progress, check_table
 from astar_planner.queries.nearest_goal import NearestGoal
 from astar_planner.queries.no_path import Explanation, NoPathInquiry

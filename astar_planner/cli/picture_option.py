@@ -4,11 +4,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from astar_planner.cli.plan_request import PlanRequest
-from astar_planner.core.plan import Plan, Status
+from astar_planner.core.plan import Bottleneck, Plan, Status
 from astar_planner.drawing import Scene, scene_of_plan, side_by_side
 from astar_planner.files.errors import naming_errors
 from astar_planner.planner import Planner
-from astar_planner.queries.bottleneck import Bottleneck
 
 
 def scene_of(

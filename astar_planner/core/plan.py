@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from enum import Enum
 from math import inf
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -51,6 +52,14 @@ class Plan:
     """Which goal `plan_to_nearest` chose, or at which waypoint `plan_through` failed."""
     waypoint_indices: tuple[int, ...] = ()
     """For each waypoint of `plan_through`, the index of its pose in `poses`."""
+
+
+class Bottleneck(NamedTuple):
+    """A place in the map's frame, and the radius of the largest disc that gets through it."""
+
+    x: float
+    y: float
+    radius: float
 
 
 class NoPlan(Exception):

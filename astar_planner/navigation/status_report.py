@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from enum import Enum
 
-from astar_planner.core.plan import Plan, Status
-from astar_planner.queries.bottleneck import Bottleneck
+from astar_planner.core.plan import Bottleneck, Plan, Status
 
 
 class NodeState(Enum):

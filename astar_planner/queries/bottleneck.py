@@ -6,12 +6,13 @@ the most clearance at which the two points still lie in one region.
 
 from collections.abc import Generator
 from math import floor, inf
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from astar_planner.core.limits import MAX_RADIUS_CELLS
+from astar_planner.core.plan import Bottleneck
 from astar_planner.core.settings import Settings
 from astar_planner.core.types import Cell, Point
 from astar_planner.maps.cost_model import MICROMETRE, CostModel
@@ -41,14 +42,6 @@ _STEPS_PER_CELL = 64
 # A wide look round each cell is slow, so it is taken only where a narrow one finds no limit.
 _REACHES = (16, 64, 256, MAX_RADIUS_CELLS)
 _CELLS_AT_ONCE, _EXPANSIONS_AT_ONCE = 1 << 18, 1 << 14
-
-
-class Bottleneck(NamedTuple):
-    """A place in the map's frame, and the radius of the largest disc that gets through it."""
-
-    x: float
-    y: float
-    radius: float
 
 
 def finished(work: Work[Result]) -> Result:

@@ -6,7 +6,7 @@ from math import floor, inf, log10
 from typing import NamedTuple
 
 from astar_planner.core.deadline import Deadline, stop_after
-from astar_planner.core.plan import NoPlan, Status
+from astar_planner.core.plan import Bottleneck, NoPlan, Status
 from astar_planner.core.settings import Settings
 from astar_planner.core.types import OptionalYawPose
 from astar_planner.maps.costmap import Costmap
@@ -15,7 +15,7 @@ from astar_planner.maps.keepout_layer import COST_MASK, KEEPOUT_MASK
 from astar_planner.maps.layers import Layer
 from astar_planner.maps.obstacle_layer import OBSTACLES
 from astar_planner.maps.weight_grid import centre
-from astar_planner.queries.bottleneck import Bottleneck, Work, find_bottleneck
+from astar_planner.queries.bottleneck import Work, find_bottleneck
 from astar_planner.spaces.grid.endpoints import endpoint_on, way_out
 from astar_planner.spaces.model_choice import motion_model_for
 

@@ -8,7 +8,7 @@ from geometry_msgs.msg import Vector3
 from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker, MarkerArray
 
-from astar_planner.queries.bottleneck import Bottleneck
+from astar_planner.core.plan import Bottleneck
 from astar_planner.ros.message_conversions import header_for, to_pose_msg
 from astar_planner.ros.qos import LATCHED
 
