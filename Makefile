@@ -5,6 +5,7 @@
 #   make lint                  only the linter and the type checker
 #   make coverage              line coverage outside ros/, with the JIT off
 #   make bench [ROWS=plans]    the benchmarks, or only some, beside other planners
+#   make barn                  the planner and the follower in the 100 BARN worlds
 #   make soak [MINUTES=10]     the node under a long stream of changes and bad input
 
 PYTHON ?= python3
@@ -18,14 +19,23 @@ BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c $(VENV)/pins.txt
 WITH_TEST_HELPERS := PYTHONPATH="test:test/support:$(PYTHONPATH)" $(BIN)/python
 
-.PHONY: demo test lint coverage bench soak clean
+# Kernels check no bounds, so their own tests run with checks on. That takes a compilation of its own.
+WITH_BOUNDS_CHECKS := $(addprefix test/,maps collision search spaces headings control navigation planner)
+
+.PHONY: demo test test-library test-rest lint coverage bench barn soak clean
 
 demo: $(VENV)/.package
 	$(BIN)/python -m astar_planner.demo $(if $(MAP),--map "$(MAP)")
 
+# The two halves run side by side. The second is mostly waiting for ROS.
 test: lint $(VENV)/.interfaces
-	$(BIN)/python -m pytest
-	NUMBA_BOUNDSCHECK=1 $(BIN)/python -m pytest test/maps test/collision test/search test/spaces
+	$(MAKE) --jobs=2 --output-sync=target test-library test-rest
+
+test-library:
+	NUMBA_BOUNDSCHECK=1 $(BIN)/python -m pytest $(WITH_BOUNDS_CHECKS)
+
+test-rest:
+	$(BIN)/python -m pytest $(addprefix --ignore=,$(WITH_BOUNDS_CHECKS))
 
 lint: $(VENV)/.extra-dev
 	$(BIN)/python -m ruff check .
@@ -41,6 +51,9 @@ coverage: $(VENV)/.extra-dev
 bench: $(VENV)/.extra-bench $(VENV)/.interfaces
 	$(WITH_TEST_HELPERS) -m benchmarks $(ROWS)
 	$(if $(ROWS),,$(WITH_TEST_HELPERS) -m benchmarks.ros_rows)
+
+barn: $(VENV)/.extra-bench
+	$(WITH_TEST_HELPERS) -m benchmarks.barn
 
 soak: $(VENV)/.extra-test $(VENV)/.interfaces
 	$(WITH_TEST_HELPERS) -m soak --minutes $(MINUTES)

@@ -6,6 +6,7 @@ from functools import partial
 from benchmarks import (
     deadlines,
     drive,
+    following,
     headings,
     many_goals,
     map_changes,
@@ -36,6 +37,8 @@ def main():
         "overruns": deadlines.overruns,
         "headings": headings.against_smac,
         "heading-limits": headings.limits,
+        "steering": following.steering,
+        "tours": following.tours,
         "tables": many_goals.tables,
         "nearest": many_goals.nearest,
         "puzzles": puzzles.fifteen_puzzles,

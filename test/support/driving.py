@@ -67,7 +67,8 @@ class Drive:
     def tick(self):
         pose = tuple((self.world.pose + self._rng.normal(0, self._noise)).tolist())
         if self.ticks % TICKS_PER_SCAN == 0:
-            self._readings = [reading_of(self.world.scan(), pose, self.now)]
+            scan = self.world.scan()
+            self._readings = [reading_of(scan, pose, self.now)] if scan else []
             if self.navigator is not None:
                 self._plan(pose)
         if self.navigator is None:

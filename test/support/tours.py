@@ -1,5 +1,7 @@
 """The planner and the follower drive to random goals, among boxes that the map lacks."""
 
+from pathlib import Path
+
 import numpy as np
 from body_oracle import BodyOracle
 from driving import Drive, GridWorld
@@ -10,11 +12,12 @@ from astar_planner.core.polyline import distances_along
 from astar_planner.files.parameter_file import read_parameters
 
 NOISE, DELAY, SPEED = 0.02, 0.1, 1.0
-_BOX_CELLS, _SPARE = (0.3, 0.7), 0.1
+_CONFIG = Path(__file__).parents[2] / "config"
+_BOX_SIDES, _SPARE = (0.3, 0.7), 0.1
 
 
 def settings_of(robot):
-    given = {} if robot == "round" else read_parameters(f"config/{robot}.yaml")
+    given = {} if robot == "round" else read_parameters(_CONFIG / f"{robot}.yaml")
     return Settings(**given, max_linear_vel=SPEED, deadline=0.0)
 
 
@@ -49,10 +52,7 @@ class Tour:
         row, col = self._rng.choice(self._places) + 0.5
         return *self._known.to_world(float(row), float(col)), self._rng.uniform(-np.pi, np.pi)
 
-    def next_goal(self):
-        """Return a reachable goal, with up to three new boxes on the way to it."""
-        for row, col, cells in self._boxes:
-            self._put(row, col, cells)
+    def random_query(self):
         for _ in range(2000):
             start, goal = (
                 self.drive.world.pose if self.drive else self._random_pose(),
@@ -62,9 +62,14 @@ class Tour:
                 continue
             plan = self._judge.plan(start, goal)
             if 3 < plan.length < 1.5 * self._farthest and plan.status is Status.OK:
-                break
-        else:
-            raise RuntimeError(f"no goal can be reached from {start}")
+                return start, goal, plan
+        raise RuntimeError(f"no goal can be reached from {start}")
+
+    def next_goal(self):
+        """Return a reachable goal, with up to three new boxes on the way to it."""
+        for row, col, cells in self._boxes:
+            self._put(row, col, cells)
+        start, goal, plan = self.random_query()
         self._boxes = []
         for share in (0.25, 0.5, 0.75):
             along = distances_along(plan.poses)
@@ -78,7 +83,7 @@ class Tour:
         return goal, plan.length
 
     def _try_box(self, place, start, goal):
-        height, width = (self._rng.uniform(*_BOX_CELLS, 2) / self.floor.resolution).astype(int)
+        height, width = (self._rng.uniform(*_BOX_SIDES, 2) / self.floor.resolution).astype(int)
         row, col = (int(at) for at in self.floor.to_cells(*place))
         row, col = max(row - height // 2, 0), max(col - width // 2, 0)
         before = self.floor.data[row : row + height, col : col + width].copy()
