@@ -1,6 +1,7 @@
 # Each target sets up what it needs in a virtual environment beside this file.
 #
-#   make demo [MAP=map.yaml]   the planner node drives a simulated robot; writes demo.gif
+#   make demo [MAP=map.yaml]   the nodes drive a simulated robot; writes demo.gif
+#             [ROBOT=trolley]  round, trolley or forklift
 #   make test [ROS=kilted]     the linter, the type checker and all tests
 #   make lint                  only the linter and the type checker
 #   make coverage              line coverage outside ros/, with the JIT off
@@ -25,7 +26,8 @@ WITH_BOUNDS_CHECKS := $(addprefix test/,maps collision search spaces headings co
 .PHONY: demo test test-library test-rest lint coverage bench barn soak clean
 
 demo: $(VENV)/.package
-	$(BIN)/python -m astar_planner.demo $(if $(MAP),--map "$(MAP)")
+	$(BIN)/python -m astar_planner.demo $(if $(MAP),--map "$(MAP)") \
+		$(if $(filter-out round,$(ROBOT)),--params "config/$(ROBOT).yaml")
 
 # The two halves run side by side. The second is mostly waiting for ROS.
 test: lint $(VENV)/.interfaces

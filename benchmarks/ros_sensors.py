@@ -4,6 +4,8 @@ from time import perf_counter, sleep
 
 import numpy as np
 
+from astar_planner import Settings
+from astar_planner.demo.base import Base
 from benchmarks import workloads
 from benchmarks.report import Row
 from benchmarks.ros_side_by_side import SideBySide
@@ -13,7 +15,7 @@ from benchmarks.sensors import FAN, ranges_at, route_and_boxes
 from ros_harness import scan_message
 
 # isort: split
-from geometry_msgs.msg import PoseStamped
+from geometry_msgs.msg import PoseStamped, Twist
 from sensor_msgs.msg import LaserScan
 
 _SECONDS_OF_DRIVING, _SPEED, _ODOMETRY_PER_SCAN = 20, 0.5, 3
@@ -30,6 +32,16 @@ def sensor_rows(name, grid):
         pair.settle()
         share = 100 * load_while_driving(pair)
         yield Row(f"CPU driving with a 10 Hz laser, {name}", f"{share:.1f} %", "< 10 %", share < 10)
+    yield both_nodes_row(name, grid)
+
+
+def both_nodes_row(name, grid):
+    with SideBySide(grid) as pair:
+        pair.launch(settings=())
+        pair.settle()
+        planner, follower = 100 * loads_in_a_closed_loop(pair)
+    figure, total = f"{planner:.1f} + {follower:.1f} %", planner + follower
+    return Row(f"CPU of planner + follower, driving, {name}", figure, "< 20 %", total < 20)
 
 
 def reaction(pair, goal):
@@ -81,6 +93,40 @@ def load_while_driving(pair):
             pair.send_scan(FAN | {"ranges": scans[i // _ODOMETRY_PER_SCAN]}, stamp=stamp)
     assert pair.status.startswith("OK"), pair.status
     return (pair.cpu_seconds() - before) / (perf_counter() - began)
+
+
+def loads_in_a_closed_loop(pair):
+    """The planner's and the follower's share of a core, while they drive a base as above."""
+    route, boxes = route_and_boxes(pair.grid)
+    base, period = Base(tuple(route[0]), Settings()), 1 / 10 / _ODOMETRY_PER_SCAN
+    pair.node.create_subscription(
+        Twist, "cmd_vel", lambda twist: base.command(twist.linear.x, twist.angular.z), 1
+    )
+    follower = pair.start_process(
+        "-p", f"max_linear_vel:={_SPEED}", python=("-m", "astar_planner.ros.follower_main")
+    )
+
+    def run(seconds):
+        began = perf_counter()
+        for i in range(round(seconds / period)):
+            sleep(max(began + i * period - perf_counter(), 0))
+            base.step(period)
+            pair.send_odometry(*base.pose, stamp=(stamp := pair.header().stamp))
+            if i % _ODOMETRY_PER_SCAN == 0:
+                ranges = ranges_at(pair.grid, base.pose, boxes, pair.random)
+                pair.send_scan(FAN | {"ranges": ranges}, stamp=stamp)
+        return perf_counter() - began
+
+    def cpu_seconds():
+        return np.array([pair.cpu_seconds(), pair.cpu_seconds(follower)])
+
+    while not pair.node.count_publishers(f"{pair.namespace}/cmd_vel"):
+        run(1)
+    run(1)
+    pair.send_goal(*route[-1])
+    before, seconds = cpu_seconds(), run(_SECONDS_OF_DRIVING)
+    assert base.odometer > 0.7 * _SPEED * _SECONDS_OF_DRIVING, follower.output
+    return (cpu_seconds() - before) / seconds
 
 
 if __name__ == "__main__":

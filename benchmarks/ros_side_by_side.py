@@ -56,8 +56,9 @@ class SideBySide(Rig):
         while busy + 0.02 < (busy := self.cpu_seconds()):
             sleep(0.4)
 
-    def cpu_seconds(self):
-        fields = Path(f"/proc/{self.process.popen.pid}/stat").read_text().split(")")[-1].split()
+    def cpu_seconds(self, process=None):
+        pid = (process or self.process).popen.pid
+        fields = Path(f"/proc/{pid}/stat").read_text().split(")")[-1].split()
         return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
     def goals(self, count, within=np.inf):

@@ -1,44 +1,40 @@
-"""The planner node, a simulated robot and RViz. Takes planner.launch.py's arguments too."""
-
-from pathlib import Path
+"""The planner, the follower, a simulated robot and RViz. Takes planner.launch.py's arguments."""
 
 from ament_index_python import get_packages_with_prefixes
-from launch import LaunchDescription
-from launch.actions import DeclareLaunchArgument, GroupAction, IncludeLaunchDescription
-from launch.launch_description_sources import PythonLaunchDescriptionSource
+from launch.actions import DeclareLaunchArgument
 from launch.substitutions import LaunchConfiguration
-from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
+
+from astar_planner.demo.simulation import ROBOT_SETTINGS
+from astar_planner.ros.launch_nodes import CONFIG, NodeMaker, describe
 
 
 def generate_launch_description():
     has_rviz = "rviz2" in get_packages_with_prefixes()
-    simulator = Node(
-        package="astar_planner",
-        executable="sim_node",
-        namespace=LaunchConfiguration("namespace", default=""),
-        parameters=[
-            {
-                "map": ParameterValue(LaunchConfiguration("map"), value_type=str),
-                "explore": ParameterValue(LaunchConfiguration("explore"), value_type=bool),
-                "send_goal": True,
-            }
-        ],
-        remappings=[("map", LaunchConfiguration("map_topic", default="map")), ("/tf", "tf")],
-        output="screen",
-    )
-    actions = [
+    arguments = (
         DeclareLaunchArgument(
-            "map", default_value="", description="A map file; by default a built-in office."
+            "map", default_value="", description="A map file; by default a built-in one."
         ),
         DeclareLaunchArgument(
             "explore", default_value="false", description="Start with an unknown map."
         ),
-        DeclareLaunchArgument("rviz", default_value=str(has_rviz), description="Also start RViz."),
-        IncludeLaunchDescription(
-            PythonLaunchDescriptionSource(str(Path(__file__).with_name("planner.launch.py")))
+        DeclareLaunchArgument(
+            "params_file",
+            default_value=[*CONFIG, "demo.yaml"],
+            description="The parameter file, which also describes the simulated robot.",
         ),
-        simulator,
-    ]
-    # The group keeps these defaults from launch files that are included later.
-    return LaunchDescription([GroupAction(actions)])
+        DeclareLaunchArgument("rviz", default_value=str(has_rviz), description="Also start RViz."),
+    )
+    return describe(NodeMaker.planner, NodeMaker.follower, simulator, before=arguments)
+
+
+def simulator(maker):
+    robot = {
+        name: value for name, value in maker.follower_parameters().items() if name in ROBOT_SETTINGS
+    }
+    scenario = {
+        "map": ParameterValue(LaunchConfiguration("map"), value_type=str),
+        "explore": ParameterValue(LaunchConfiguration("explore"), value_type=bool),
+        "send_goal": True,
+    }
+    return maker.node("sim_node", "sim", robot | scenario)

@@ -1,4 +1,4 @@
-"""Run planner_node and sim_node as two processes, watch the robot drive, and film it.
+"""Run the planner, the follower and sim_node as three processes, and film the drive.
 
 Exits with 0 if the robot arrives, 1 on a collision or a missed goal, and 2 on bad input.
 """
@@ -19,46 +19,56 @@ from rclpy.signals import SignalHandlerOptions
 from astar_planner.core.settings import Settings
 from astar_planner.demo.animation import save_gif
 from astar_planner.demo.recorder_node import RecorderNode
-from astar_planner.files.parameter_file import read_parameters
+from astar_planner.demo.simulation import ROBOT_SETTINGS
+from astar_planner.files.parameter_file import (
+    belongs_to_ros,
+    read_follower_parameters,
+    read_parameters,
+    ros_value,
+)
+from astar_planner.maps.marks import load_marks_kernels
 from astar_planner.planner import Planner
 from astar_planner.ros.local_discovery import isolate_discovery
 
-_SPEED = 2.0  # Metres per second.
+_BRISK = {"max_linear_vel": 1.0, "max_angular_vel": 1.5}  # Unless the parameter file has limits.
 _BAD_INPUT = 2
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--map", default="", help="a map file (default: a built-in office)")
+    parser.add_argument("--map", default="", help="a map file (default: a built-in one)")
     parser.add_argument("--explore", action="store_true", help="start with an unknown map")
-    parser.add_argument("--params", help="a parameter file for the planner")
+    parser.add_argument("--params", help="a parameter file, which also describes the robot")
     parser.add_argument("--gif", type=Path, default=Path("demo.gif"), help="default: %(default)s")
     parser.add_argument("--size", type=int, default=640, help="pixels (default: %(default)s)")
-    parser.add_argument("--timeout", type=float, default=120, help="seconds (default: %(default)s)")
+    parser.add_argument("--timeout", type=float, default=180, help="seconds (default: %(default)s)")
     options = parser.parse_args()
     try:
-        given = read_parameters(options.params) if options.params else {}
+        given = _BRISK | (read_parameters(options.params) if options.params else {})
+        own = read_follower_parameters(options.params, "") if options.params else {}
+        for_follower = given | {name: own[name] for name in own if not belongs_to_ros(name)}
         settings = Settings().updated(given)
     except ValueError as error:
         parser.error(str(error))
 
     logging.basicConfig(format="%(message)s")
-    Planner()  # Compile here, once, rather than in both nodes.
+    Planner(settings)  # Compile here, before the time begins to run.
+    load_marks_kernels()
     isolate_discovery()
     rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
     recorder = RecorderNode(settings.xy_goal_tolerance)
-    planner_arguments = _overrides(**given)
-    sim_arguments = _overrides(map=options.map, explore=options.explore, speed=_SPEED)
+    robot = {name: value for name, value in for_follower.items() if name in ROBOT_SETTINGS}
+    sim_arguments = _overrides(**robot, map=options.map, explore=options.explore)
     with (
-        _node("ros.planner_main", planner_arguments) as planner,
         _node("demo.sim_node", sim_arguments) as sim,
+        _node("ros.planner_main", _overrides(**given)) as planner,
+        _node("ros.follower_main", _overrides(**for_follower)) as follower,
     ):
-        failure = _watch(recorder, [planner, sim], options.timeout)
-    if _BAD_INPUT in (planner.returncode, sim.returncode):
+        failure = _watch(recorder, [planner, follower, sim], options.timeout)
+    if _BAD_INPUT in (planner.returncode, follower.returncode, sim.returncode):
         return _BAD_INPUT  # The node has said why.
 
     print(f"\n{recorder.summary()}")
-    recorder.record()
     if recorder.snapshots and recorder.goal is not None:
         save_gif(recorder.snapshots, recorder.goal, settings, options.gif, options.size)
         print(f"Film:       {options.gif}")
@@ -68,7 +78,8 @@ def main() -> int:
 
 def _overrides(**parameters: object) -> list[str]:
     """ROS reads each value as YAML, so a file's name is quoted."""
-    rules = (f"{name}:={json.dumps(v, ensure_ascii=False)}" for name, v in parameters.items())
+    values = {name: ros_value(value) for name, value in parameters.items()}
+    rules = (f"{name}:={json.dumps(v, ensure_ascii=False)}" for name, v in values.items())
     return [word for rule in rules for word in ("-p", rule)]
 
 
@@ -91,7 +102,8 @@ def _watch(recorder: RecorderNode, nodes: list["subprocess.Popen[bytes]"], secon
         if any(node.poll() is not None for node in nodes):
             return "A node ended before the robot reached its goal."
         if monotonic() > deadline:
-            return f"The goal was not reached in {seconds:g} s. {recorder.planner_status}"
+            statuses = f"Planner: {recorder.planner_status}\nFollower: {recorder.follower_status}"
+            return f"The goal was not reached in {seconds:g} s.\n{statuses}"
         rclpy.spin_once(recorder, timeout_sec=0.1)
     return recorder.collision
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from math import ceil
 from pathlib import Path
 
@@ -9,8 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from astar_planner.core.polyline import project_onto_path
+from astar_planner.core.readings import Scan
 from astar_planner.core.settings import Settings
-from astar_planner.core.types import Pose
+from astar_planner.core.types import Point, Pose
 from astar_planner.drawing import Scene, draw
 from astar_planner.maps.grid import UNKNOWN, Grid
 from astar_planner.planner import Planner
@@ -23,11 +26,13 @@ _FRAME_MS, _LAST_FRAME_MS = 120, 2000
 class Snapshot:
     """What a viewer could see at one time."""
 
+    stamp: float
     robot: Pose
+    scan: Scan
+    person: Point | None
     map: Grid
     truth: Grid
     path: NDArray[np.float64]
-    old_path: NDArray[np.float64]
     caption: str
 
 
@@ -44,23 +49,32 @@ def save_gif(
 
 
 def _scenes(snapshots: Sequence[Snapshot], goal: Pose, planner: Planner) -> Iterator[Scene]:
-    trail = np.array([snapshot.robot for snapshot in snapshots])
-    for index in np.linspace(0, len(snapshots) - 1, min(len(snapshots), _MOST_FRAMES), dtype=int):
+    """A planner of the film's own takes every scan, to show the marks as the node has them."""
+    trail, settings = np.array([snapshot.robot for snapshot in snapshots]), planner.settings
+    shown = np.linspace(0, len(snapshots) - 1, min(len(snapshots), _MOST_FRAMES), dtype=int)
+    for before, index in pairwise([-1, *shown]):
         snapshot = snapshots[index]
-        known = _spread_over(snapshot.truth, snapshot.map)
-        if planner.set_map(known):
-            costs = planner.cost_grid()
+        planner.set_map(known := _spread_over(snapshot.truth, snapshot.map))
+        for each in snapshots[before + 1 : index + 1]:
+            planner.add_scan(each.robot, **each.scan._asdict(), stamp=each.stamp)
         yield Scene(
             known,
-            costs=costs,
+            costs=planner.cost_grid(),
             hidden=snapshot.truth,
-            path=snapshot.path,
-            old_path=snapshot.old_path,
+            path=_ahead_of(snapshot.robot, snapshot.path),
             trail=trail[: index + 1],
             goal=goal,
             robot=snapshot.robot,
+            robot_radius=settings.robot_radius,
+            body=settings if settings.has_headings else None,
+            person=snapshot.person,
             caption=snapshot.caption,
         )
+
+
+def _ahead_of(robot: Pose, path: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The planner trims its path only once a second."""
+    return path[project_onto_path(path, robot[:2]).segment :] if len(path) else path
 
 
 def _spread_over(world: Grid, known: Grid) -> Grid:

@@ -8,7 +8,7 @@ from scipy import ndimage
 
 from astar_planner.core.settings import Settings
 from astar_planner.core.types import Pose
-from astar_planner.demo.office_map import GOAL, START, office
+from astar_planner.demo import office_map, warehouse_map
 from astar_planner.files.map_server import load_map
 from astar_planner.maps.grid import FREE, Grid
 from astar_planner.planner import Planner
@@ -19,12 +19,14 @@ _PLACES, _PAIRS_TRIED = 60, 20
 _USUAL_WINDING = 1.3  # A path's length, divided by the straight line between its ends.
 
 
-def load_scenario(map_file: str, robot_radius: float) -> tuple[Grid, Pose, Pose]:
-    """Return a map, a start and a goal. With no file, the map is the built-in office."""
-    if not map_file:
-        return office(), START, GOAL
-    floor = load_map(map_file)
-    return floor, *distant_start_and_goal(floor, robot_radius)
+def load_scenario(map_file: str, robot: Settings) -> tuple[Grid, Pose, Pose]:
+    """Return a map, a start and a goal. With no file, the map is a built-in one."""
+    if map_file:
+        floor = load_map(map_file)
+        return floor, *distant_start_and_goal(floor, robot.circumscribed_radius)
+    if robot.minimum_turning_radius and robot.allow_reversing:
+        return warehouse_map.warehouse(), warehouse_map.START, warehouse_map.GOAL
+    return office_map.office(), office_map.START, office_map.GOAL
 
 
 def open_places(floor: Grid, robot_radius: float, count: int, seed: int = 0) -> list[Pose]:

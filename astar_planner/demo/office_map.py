@@ -1,5 +1,7 @@
 """The built-in floor plan. examples/maps/office.yaml is the same map as a file."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from astar_planner.maps.grid import FREE, OCCUPIED, Grid
@@ -52,8 +54,12 @@ _FURNITURE = [
 
 def office() -> Grid:
     """Return seven furnished rooms, with more than one way between any two."""
+    return floor_plan(_ROOMS + _DOORS, _FURNITURE)
+
+
+def floor_plan(rooms: Sequence[Sequence[float]], furniture: Sequence[Sequence[float]]) -> Grid:
     data = np.full((_cells(_HEIGHT), _cells(_WIDTH)), OCCUPIED, np.int8)
-    for rectangles, value in ((_ROOMS + _DOORS, FREE), (_FURNITURE, OCCUPIED)):
+    for rectangles, value in ((rooms, FREE), (furniture, OCCUPIED)):
         for rectangle in rectangles:
             left, bottom, right, top = map(_cells, rectangle)
             data[bottom:top, left:right] = value

@@ -3,7 +3,6 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from astar_planner.core.settings import Settings
 from astar_planner.maps.grid import UNKNOWN, Grid
 
 Window = tuple[slice, slice]
@@ -16,8 +15,9 @@ class World:
     """A floor and its map. With `explore`, the map starts small and unknown, and grows."""
 
     def __init__(self, floor: Grid, sensor_range: float, explore: bool = False) -> None:
-        self.floor = floor
-        self.truth = Grid(floor.data.astype(np.int8), floor.resolution, floor.origin)
+        self.floor = Grid(floor.data.astype(np.int8), floor.resolution, floor.origin)
+        self.truth = self.floor.copy()
+        """The floor with the boxes on it. The map never shows those."""
         self._sensor_range = sensor_range
         self._seen = np.full_like(self.truth.data, UNKNOWN) if explore else self.truth.data.copy()
         self._mapped: Window | None = None
@@ -33,11 +33,11 @@ class World:
         return Grid(self._seen[self._mapped].copy(), self.floor.resolution, origin)
 
     def sense(self, x: float, y: float) -> bool:
-        """Map all cells in range, even through walls. Return whether the map changed."""
+        """Map the floor in range, even through walls. Return whether the map changed."""
         window = self.window(x, y, self._sensor_range)
         changed = self._distances(x, y, window) <= self._sensor_range
-        changed &= self._seen[window] != self.truth.data[window]
-        np.copyto(self._seen[window], self.truth.data[window], where=changed)
+        changed &= self._seen[window] != self.floor.data[window]
+        np.copyto(self._seen[window], self.floor.data[window], where=changed)
         return self.extend_map(x, y) | bool(changed.any())
 
     def extend_map(self, x: float, y: float) -> bool:
@@ -50,22 +50,6 @@ class World:
         )
         self._mapped = rows, cols
         return self._mapped != old
-
-    def restore(self, window: Window) -> None:
-        """Put the floor back as it was, and on the map too where that has been seen."""
-        self.truth.data[window] = self.floor.data[window]
-        seen = self._seen[window]
-        np.copyto(seen, self.truth.data[window], where=seen != UNKNOWN)
-
-    def has_seen_obstacle(self, window: Window) -> bool:
-        """Whether the map shows an obstacle in `window` that the floor plan lacks."""
-        return bool((self._seen[window] > self.floor.data[window]).any())
-
-    def collides(self, x: float, y: float, radius: float) -> bool:
-        """Whether a disc overlaps an obstacle cell. It shares no code with the planner's rule."""
-        window = self.window(x, y, radius)
-        obstacles = self.truth.data[window] >= Settings.occupied_threshold
-        return bool(obstacles.any() and self._distances(x, y, window)[obstacles].min() < radius)
 
     def window(self, x: float, y: float, reach: float) -> Window:
         """Return the floor's cells that touch a square `reach` metres each way from a place."""

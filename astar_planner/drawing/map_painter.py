@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from PIL import Image, ImageDraw
 
 from astar_planner.core.settings import Settings
-from astar_planner.drawing.body_painter import paint_outlines, paint_reverse_legs
+from astar_planner.drawing.body_painter import paint_outlines, paint_reverse_legs, paint_robot
 from astar_planner.drawing.scene import Scene
 from astar_planner.drawing.styles import (
     BACKGROUND,
@@ -23,6 +23,7 @@ from astar_planner.drawing.styles import (
     OBSTACLE,
     OLD_PATH,
     PATH,
+    PERSON,
     REVERSE,
     ROBOT,
     START,
@@ -59,6 +60,7 @@ def legend_styles(scene: Scene) -> list[Style]:
         (WAYPOINT, scene.waypoints),
         (GOAL, scene.goal),
         (BOTTLENECK, scene.bottleneck),
+        (PERSON, scene.person),
         (ROBOT, scene.robot),
     ]
     return [style for style, part in parts if part is not None]
@@ -81,7 +83,9 @@ def paint(scene: Scene, view: Viewport) -> Image.Image:
     if scene.bottleneck is not None and isfinite(radius := scene.bottleneck[2]):
         _ring(pen, view.pixels([scene.bottleneck])[0], radius * view.pixels_per_metre, 2 * dot)
     body = max(scene.robot_radius * view.pixels_per_metre, dot / 2)
-    markers = [(START, scene.start, dot), (GOAL, scene.goal, dot), (ROBOT, scene.robot, body)]
+    paint_robot(pen, scene, view)
+    markers = [(START, scene.start, dot), (GOAL, scene.goal, dot), (PERSON, scene.person, dot)]
+    markers.append((ROBOT, scene.robot, body))
     for style, pose, radius in markers:
         if pose is not None:
             centre, yaw = view.pixels([pose])[0], pose[2] if len(pose) > 2 else None

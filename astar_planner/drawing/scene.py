@@ -35,6 +35,7 @@ class Scene:
     waypoints: ArrayLike | None = None
     bottleneck: Sequence[float] | None = None
     """x, y and radius, as from `Planner.bottleneck`."""
+    person: Sequence[float] | None = None
 
 
 def scene_of_plan(

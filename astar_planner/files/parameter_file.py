@@ -77,24 +77,27 @@ def read_node_parameters(
     Unlike in ROS, a file that describes one robot serves in any namespace. `overrides` are
     values for ROS's own parameters, such as `use_sim_time`, and win over the file.
     """
-    own_name = absolute(f"{namespace.strip('/')}/{NODE_NAME}")
     with naming_errors(path) as file:
         sections = _read_some_sections(file)
-        if _WITHOUT_NAMESPACE not in sections and _names_a_node(sections_for(sections, own_name)):
-            reading = _reading_for(own_name, sections, {})
-        else:
-            reading = _reading_for_any_namespace(sections, own_name)
-        ros_own = {
-            name: _typed_for_ros(as_text(value, name), name)
-            for name, value in parameters_in(sections_for(sections, reading.node)).items()
-            if belongs_to_ros(name) and name not in overrides
-        }
+        reading = _reading_in(namespace, sections)
+        own = sections_for(sections, reading.node)
+        parameters = _as_parameters(reading.settings, own, overrides)
     _warn(path, reading)
-    return (
-        {name: ros_value(value) for name, value in reading.settings.items()}
-        | ros_own
-        | {**overrides}
-    )
+    return parameters
+
+
+def read_follower_parameters(path: FileName, namespace: str) -> dict[str, Any]:
+    """Return what the follower's own sections add to the parameters of the planner beside it."""
+    with naming_errors(path) as file:
+        sections = _read_some_sections(file)
+        for _, last in map(split_name, sections):
+            if last not in (FOLLOWER_NAME, NODE_NAME) and is_misspelling(last, FOLLOWER_NAME):
+                raise ValueError(f"{last!r} is not {FOLLOWER_NAME!r}")
+        planner = _reading_in(namespace, sections)
+        own = _follower_sections(sections, "", split_name(planner.node)[0], namespace)
+        settings, _ = _merged_settings(own)
+        Settings().updated(planner.settings | settings)
+        return _as_parameters(settings, own, {})
 
 
 def ros_value(value: Any) -> Any:
@@ -133,6 +136,30 @@ def _read_some_sections(file: Path) -> Sections:
     raise ValueError(f"settings must stand under '{NODE_NAME}:' and then '{MARKER}:'")
 
 
+def _reading_in(namespace: str, sections: Sections) -> _Reading:
+    own_name = absolute(f"{namespace.strip('/')}/{NODE_NAME}")
+    if _WITHOUT_NAMESPACE not in sections and _names_a_node(sections_for(sections, own_name)):
+        return _reading_for(own_name, sections, {})
+    return _reading_for_any_namespace(sections, own_name)
+
+
+def _follower_sections(sections: Sections, *namespaces: str) -> Sections:
+    names = (absolute(f"{namespace.strip('/')}/{FOLLOWER_NAME}") for namespace in namespaces)
+    found = sections_for(sections, *names)
+    return {pattern: found[pattern] for pattern in found if not is_for_all_nodes(pattern)}
+
+
+def _as_parameters(
+    settings: Mapping[str, Any], sections: Sections, overrides: Mapping[str, Any]
+) -> dict[str, Any]:
+    ros_own = {
+        name: _typed_for_ros(as_text(value, name), name)
+        for name, value in parameters_in(sections).items()
+        if belongs_to_ros(name) and name not in overrides
+    }
+    return {name: ros_value(value) for name, value in settings.items()} | ros_own | {**overrides}
+
+
 def _planner_names(sections: Sections) -> list[str]:
     """Return the full name of the planner of each robot that the file describes."""
     names = [split_name(pattern) for pattern in sections]
@@ -169,7 +196,7 @@ def _common_reading(sections: Sections, nodes: list[str], overrides: Mapping[str
 
 def _reading_for(node: str, sections: Sections, overrides: Mapping[str, Any]) -> _Reading:
     own, costmap = sections_for(sections, node), find_costmap(sections, split_name(node)[0])
-    if not own and not costmap:
+    if not (own or costmap or _follower_sections(sections, split_name(node)[0])):
         raise ValueError(
             f"it has no section for {node}, only for {', '.join(sections):.200}; "
             "if the planner has another name, give it with --node"

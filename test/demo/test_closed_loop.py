@@ -1,65 +1,57 @@
-"""The navigator drives the simulated robot, with no ROS and no waiting between steps."""
+"""The planner and the follower drive the demo's robot, with no ROS and no waiting between steps."""
 
 from math import dist
+from pathlib import Path
 
 import pytest
+from driving import Drive
 
-from astar_planner import Planner, Settings, load_map
-from astar_planner.demo.map_and_endpoints import open_places
-from astar_planner.demo.office_map import office
-from astar_planner.demo.robot_in_world import Simulation
-from astar_planner.navigation.navigator import Navigator
+from astar_planner import Settings
+from astar_planner.control.velocity import CONTROL_PERIOD
+from astar_planner.demo.map_and_endpoints import load_scenario
+from astar_planner.demo.simulation import Simulation
+from astar_planner.files.parameter_file import read_parameters
 
-STEP = 0.4  # Seconds, and metres at the robot's speed.
-MOST_STEPS = 2000
-
-
-def drive_to(goal, simulation, navigator):
-    simulation.set_goal(*goal[:2])
-    navigator.set_goal(goal)
-    map_changed = True
-    for _ in range(MOST_STEPS):
-        if map_changed:
-            navigator.planner.set_map(simulation.world.map())
-            navigator.map_changed()
-        report = navigator.update(simulation.robot.pose)
-        if report.state.name == "GOAL_REACHED":
-            assert dist(simulation.robot.pose[:2], goal[:2]) <= Settings.xy_goal_tolerance
-            return
-        assert len(navigator.path), f"stopped at {simulation.robot.pose}: {report}"
-        simulation.follow(navigator.path)
-        map_changed = simulation.step(STEP)
-        assert not simulation.collided, f"collided at {simulation.robot.pose}"
-    pytest.fail(f"still on the way to {goal}, at {simulation.robot.pose}")
+pytestmark = pytest.mark.heavy
+# No deadline, so that a loaded machine drives the same route.
+BRISK = {"deadline": 0.0, "max_linear_vel": 1.0, "max_angular_vel": 1.5}
 
 
-def tour(floor, goals, explore, seed=0):
-    """Visit random goals. Return how many surprises the robot met, and its map's sizes."""
-    start, *places = open_places(floor, Settings.robot_radius, 1 + goals, seed)
-    simulation = Simulation(floor, start, surprises=3, explore=explore)
-    # No deadline, so that a loaded machine drives the same route.
-    navigator = Navigator(Planner(Settings(deadline=0.0)))
-    surprises, sizes = 0, [simulation.world.map().data.size]
-    for goal in places:
-        drive_to(goal, simulation, navigator)
-        surprises += simulation.hidden_obstacles.seen
-        sizes.append(simulation.world.map().data.size)
-    return surprises, sizes
+class DemoDrive(Drive):
+    """It is its own world, which passes each change of the map on to the planner."""
+
+    def __init__(self, settings, **options):
+        floor, start, self.goal = load_scenario("", settings)
+        self.simulation = Simulation(floor, start, settings, **options)
+        self.simulation.set_goal(self.goal)
+        self.scan = self.simulation.scan
+        super().__init__(self, settings, self.simulation.world.map())
+
+    @property
+    def pose(self):
+        return self.simulation.base.pose
+
+    def step(self, command):
+        if command is not None:
+            self.simulation.base.command(*command)
+        if self.simulation.step(CONTROL_PERIOD):
+            self.navigator.planner.set_map(self.simulation.world.map())
+            self.navigator.map_changed()
+        assert not self.simulation.collided, self.pose
 
 
-@pytest.mark.heavy
-@pytest.mark.parametrize("explore", [False, True], ids=["known", "growing"])
-@pytest.mark.parametrize(
-    "name", ["nav2_depot/depot.yaml", "nav2_warehouse/warehouse.yaml", "willow_0.05_pal/map.yaml"]
-)
-def test_twenty_goals_on_a_public_map(shared_maps, name, explore):
-    surprises, sizes = tour(load_map(shared_maps / "ros" / name), 20, explore)
-    assert surprises >= 10
-    assert (sizes[-1] > 2 * sizes[0]) == explore
+def test_it_reaches_its_goal_on_a_growing_map():
+    drive = DemoDrive(Settings(**BRISK), explore=True)
+    known = (drive.simulation.world.map().data >= 0).sum()
+    assert drive.go_to(drive.goal, 120)
+    assert dist(drive.pose[:2], drive.goal[:2]) <= Settings.xy_goal_tolerance
+    assert (drive.simulation.world.map().data >= 0).sum() > 3 * known
+    assert len(drive.simulation.hidden.boxes) >= 3
 
 
-@pytest.mark.heavy
-@pytest.mark.parametrize("explore", [False, True], ids=["known", "growing"])
-def test_goals_in_the_office(explore):
-    surprises, _ = tour(office(), 5, explore)
-    assert surprises >= 5
+def test_the_forklift_backs_into_its_bay():
+    forklift = read_parameters(Path(__file__).parents[2] / "config/forklift.yaml")
+    drive = DemoDrive(Settings(**BRISK, **forklift), surprises=1, person=False)
+    assert drive.go_to(drive.goal, 90)
+    assert drive.pose == pytest.approx(drive.goal, abs=0.2)
+    assert all(command.linear <= 0 for command in drive.commands[-40:] if command)

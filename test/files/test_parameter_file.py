@@ -4,7 +4,11 @@ import pytest
 
 from astar_planner import Settings
 from astar_planner.core.footprint import outline_of
-from astar_planner.files.parameter_file import read_node_parameters, read_parameters
+from astar_planner.files.parameter_file import (
+    read_follower_parameters,
+    read_node_parameters,
+    read_parameters,
+)
 
 BODY = "{weight: 2, heuristic: octile, smooth: false, pose_spacing: 0.05}"
 VALUES = {"weight": 2, "heuristic": "octile", "smooth": False, "pose_spacing": 0.05}
@@ -166,3 +170,36 @@ def test_the_nodes_own_file_gives_the_defaults():
     values = read_parameters(Path(__file__).parents[2] / "config/planner.yaml")
     assert "weight" in values
     assert Settings().updated(values) == Settings()
+
+
+@pytest.mark.parametrize(
+    ("sections", "namespace", "speed"),
+    [
+        ({"astar_follower": 0.5}, "r1", 0.5),
+        ({"/**/astar_follower": 0.5, "/**": 0.1}, "r1", 0.5),
+        ({"/**": 0.1, "/r1/astar_follower": 0.5, "/r2/astar_follower": 0.7}, "r1", 0.5),
+        ({"/**": 0.1, "/r2/astar_follower": 0.7}, "r1", 0.1),
+        ({"/r1/astar_planner": 0.1, "/r1/astar_follower": 0.5}, "r5", 0.5),
+        ({"astar_planner": 0.1}, "", 0.1),
+    ],
+)
+def test_the_followers_own_section_wins(tmp_path, sections, namespace, speed):
+    file = tmp_path / "robot.yaml"
+    lines = (f"{n}: {{ros__parameters: {{max_linear_vel: {v}}}}}\n" for n, v in sections.items())
+    file.write_text("".join(lines))
+    shared = read_node_parameters(file, namespace, {})
+    assert shared | read_follower_parameters(file, namespace) == {"max_linear_vel": speed}
+
+
+@pytest.mark.parametrize(
+    ("section", "cause"),
+    [
+        ("astar_folower: {ros__parameters: {max_linear_vel: 0.1}}", "not 'astar_follower'"),
+        ("astar_follower: {ros__parameters: {max_liner_vel: 0.1}}", "mean 'max_linear_vel'"),
+    ],
+)
+def test_a_misspelt_limit_of_the_follower_is_refused(tmp_path, section, cause):
+    file = tmp_path / "robot.yaml"
+    file.write_text(f"astar_planner: {{ros__parameters: {{weight: 2}}}}\n{section}")
+    with pytest.raises(ValueError, match=cause):
+        read_follower_parameters(file, "")

@@ -40,8 +40,13 @@ def launch(tmp_path_factory):
     (index / "packages").symlink_to(ROOT / "resource")
     for folder in ("launch", "config"):
         copytree(ROOT / folder, share / folder)
-    for name, module in (("planner_node", "ros.planner_main"), ("sim_node", "demo.sim_node")):
-        script = executables / name
+    modules = {
+        "planner": "ros.planner_main",
+        "follower": "ros.follower_main",
+        "sim": "demo.sim_node",
+    }
+    for name, module in modules.items():
+        script = executables / f"{name}_node"
         script.write_text(f'#!/bin/sh\nexec "{sys.executable}" -m astar_planner.{module} "$@"')
         script.chmod(0o755)
     environment = {"AMENT_PREFIX_PATH": f"{prefix}:{os.environ['AMENT_PREFIX_PATH']}"}
@@ -101,6 +106,29 @@ def test_two_robots_share_a_map_and_a_parameter_file(launch, tmp_path):
         for process in processes:
             assert process.stop() == 0
             assert "process has finished cleanly" in process.output
+            assert process.output.count("process started") == 1  # So nothing moves the robot.
+
+
+def test_navigate_drives_by_the_planners_section_and_the_followers_own(launch, tmp_path):
+    from follower_harness import FollowerRig
+
+    file = tmp_path / "robot.yaml"
+    file.write_text(
+        "astar_follower: {ros__parameters: {max_linear_vel: 0.6}}\n"
+        "astar_planner: {ros__parameters: {robot_radius: 0.3, max_linear_vel: 0.1}}\n"
+    )
+    with FollowerRig() as robot:
+        robot.sending.remove("path")
+        robot.base.pose = (1.0, 2.0, 0.0)
+        process = launch(robot, "navigate.launch.py", params_file=file)
+        robot.send_map(FLOOR)
+        robot.start_robot()
+        assert parameters(robot, "robot_radius", "max_linear_vel") == [0.3, 0.6]
+        robot.send_goal(7.0, 2.0)
+        robot.wait_until_moving()
+        assert process.stop() == 0
+        robot.wait_until_silent()
+        assert process.output.count("process has finished cleanly") == 2
 
 
 def test_a_footprint_without_quotes_reaches_the_node_as_text(launch, rig, tmp_path):
@@ -180,7 +208,12 @@ def generate_launch_description():
     ])
 """
 ARGUMENTS = ["params_file", "namespace", "map_topic", "use_sim_time", "rviz"]
-FILES = {"planner.launch.py": [], "nav2.launch.py": [], "demo.launch.py": ["map", "explore"]}
+FILES = {
+    "planner.launch.py": [],
+    "navigate.launch.py": [],
+    "nav2.launch.py": [],
+    "demo.launch.py": ["map", "explore"],
+}
 
 
 @pytest.mark.parametrize("file", FILES)

@@ -17,11 +17,11 @@ from rosgraph_msgs.msg import Clock
 from std_msgs.msg import Header
 
 from astar_planner import Settings
-from astar_planner.demo.robot import Robot
 from astar_planner.ros.message_conversions import poses_from_msg, to_grid_msg, to_pose_msg
 from astar_planner.ros.optional_packages import map_msgs
 from astar_planner.ros.qos import LATCHED
 from soak.changing_map import ChangingMap
+from soak.robot import Robot
 
 TICK = 0.1
 TUNINGS = {
@@ -75,7 +75,7 @@ class RandomInputs:
     def tick(self):
         if self.now() > self._gate_opens:
             self.map.gate = None
-        list(self.robot.drive(TICK))
+        self.robot.drive(TICK)
         self.rig.publisher(Clock, "clock").publish(Clock(clock=self._header().stamp))
         self._publishers["odom"].publish(self._odometry(self.robot.pose))
         self._send_map()
@@ -194,7 +194,7 @@ class RandomInputs:
     def _far_crossing(self):
         """A goal that the robot already stands on would be reached without a path."""
         places = (self.map.crossing() for _ in range(1000))
-        return next(place for place in places if abs(place[0] - self.robot.x) > 3.0)
+        return next(place for place in places if abs(place[0] - self.robot.pose[0]) > 3.0)
 
     def _header(self):
         stamp = Time(nanoseconds=int(1e9 * (self.now() + self._clock_offset)))
