@@ -1,11 +1,10 @@
-"""The planner: a map with its layers, the settings, and the searches that run on them."""
+"""The planner's public calls. Those that only keep the map are in `planner_map.py`."""
 
 from collections.abc import Callable
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import fields
-from math import inf
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,23 +12,18 @@ from numpy.typing import ArrayLike, NDArray
 from astar_planner.core.deadline import Deadline, Stop
 from astar_planner.core.limits import MAX_PLACES, MAX_WAYPOINTS
 from astar_planner.core.plan import Bottleneck, NoPlan, Plan
-from astar_planner.core.readings import Reading, checked_scan
 from astar_planner.core.settings import CostSettings, Settings
-from astar_planner.maps import nav2_scale
 from astar_planner.maps.costmap import Costmap
 from astar_planner.maps.grid import (
     OCCUPIED,
     Grid,
     checked_pose,
     checked_poses,
-    refuse_zeros_and_ones,
 )
-from astar_planner.maps.keepout_layer import COST_MASK, KEEPOUT_MASK, MASK_LAYERS
 from astar_planner.maps.layers import Layer
 from astar_planner.maps.marks import Marks
-from astar_planner.maps.obstacle_layer import OBSTACLES, ObstacleLayer
-from astar_planner.maps.planar_readings import cloud_reading, scan_reading
 from astar_planner.maps.weight_grid import Box
+from astar_planner.planner_map import NO_MAP, PlannerMap, checked_type
 from astar_planner.queries.bottleneck import Work, find_bottleneck, finished
 from astar_planner.queries.cost_table import CostTable, Progress, check_table
 from astar_planner.queries.nearest_goal import NearestGoal
@@ -44,25 +38,19 @@ from astar_planner.warm_up import load_kernels
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-Kind = TypeVar("Kind")
-
 _ACTIVE, _ASIDE = "active", "aside"
-_NO_MAP = "the planner has no map yet: call set_map first"
 # Of the deadline, where the settings insist on landmarks. Until they are ready, it is octile.
 _SHARE_FOR_LANDMARKS = 0.125
 
 
-class Planner:
+class Planner(PlannerMap):
     """Plans on one map at a time. Use it from one thread at a time.
 
     A malformed argument raises `ValueError` and leaves the planner as it was.
     """
 
     def __init__(self, settings: Settings | None = None) -> None:
-        self._settings = _checked(Settings() if settings is None else settings, Settings)
-        self._costmap: Costmap | None = None
-        self._layers: dict[str, Layer] = {}
-        self._marks = Marks()
+        super().__init__(checked_type(Settings() if settings is None else settings, Settings))
         self._planners: dict[str, PathPlanner] = {}
         """One for `plan` and one for `plan_aside`, each made when it is first needed."""
         self._nearest: NearestGoal | None = None
@@ -82,22 +70,13 @@ class Planner:
             self.set_map(grid, allow_ones=True)
 
     @property
-    def settings(self) -> Settings:
-        return self._settings
-
-    @property
-    def grid(self) -> Grid | None:
-        """The planner's own copy of the map, read-only."""
-        return None if self._costmap is None else self._costmap.grid
-
-    @property
     def robot_model(self) -> RobotModel:
         """The robot on today's map. It checks paths, and leads the robot back onto them."""
         return self._model.robot(self._settings)
 
     def configure(self, settings: Settings) -> None:
         """Change the settings. Whatever they do not touch is kept."""
-        load_kernels(_checked(settings, Settings), Planner)
+        load_kernels(checked_type(settings, Settings), Planner)
 
         def changes(*names: str) -> bool:
             return any(getattr(settings, name) != getattr(self._settings, name) for name in names)
@@ -112,68 +91,6 @@ class Planner:
         if settings != self._settings:
             self._nearest = self._through = None
         self._settings = settings
-
-    def set_map(self, grid: Grid, *, allow_ones: bool = False) -> bool:
-        """Take a new or changed map. Return whether any cost changed.
-
-        A raw map whose highest value is 1 is refused as a likely mistake, unless `allow_ones`.
-        """
-        _checked(grid, Grid)
-        if not allow_ones and self._settings.map_type != "costmap":
-            refuse_zeros_and_ones(grid.data, "the map")
-        if self._costmap is not None and self._costmap.lines_up_with(grid):
-            return self._note(self._costmap.patch(0, 0, grid.data, "the map"))
-        self._use(Costmap(grid, self._settings, self._layers), self._settings)
-        return True
-
-    def patch_map(self, row: int, col: int, values: ArrayLike) -> bool:
-        """Write a rectangle of values from (row, col) on. Return whether any cost changed."""
-        return self._note(self._map.patch(row, col, values, "the patch"))
-
-    def set_keepout(self, mask: Grid | None) -> bool:
-        """Keep the robot out of the mask's obstacles. Return whether any cost changed."""
-        return self._set_mask(KEEPOUT_MASK, mask)
-
-    def set_cost_mask(self, mask: Grid | None) -> bool:
-        """As `set_keepout`, by Nav2's filter rule: 1 to 99 is a cost, and only 100 is a keepout."""
-        return self._set_mask(COST_MASK, mask)
-
-    def add_scan(
-        self,
-        pose: Any,
-        ranges: ArrayLike,
-        *,
-        angle_min: float,
-        angle_increment: float,
-        range_min: float = 0.0,
-        range_max: float = inf,
-        robot: Any = None,
-        stamp: float | None = None,
-    ) -> bool:
-        """Mark and clear by a laser at (x, y, yaw). Return whether any cost changed.
-
-        `robot` is the robot's pose if that is not the laser's, and `stamp` is in seconds.
-        """
-        scan = checked_scan(ranges, angle_min, angle_increment, range_min, range_max)
-        return self._add(scan_reading(scan, pose, robot, stamp))
-
-    def add_points(
-        self, origin: Any, points: ArrayLike, *, robot: Any = None, stamp: float | None = None
-    ) -> bool:
-        """As `add_scan`, for N x 3 points in the map's frame that were seen from (x, y, z)."""
-        return self._add(cloud_reading(points, origin, robot, stamp))
-
-    def clear_obstacles(self) -> bool:
-        """Forget what the sensors have marked. Return whether any cost changed."""
-        self._marks.clear()
-        return self.show_marks(self._marks.points)
-
-    def show_marks(self, points: NDArray[np.float64]) -> bool:
-        """Lay the points of `Marks` on the map, for a caller that keeps its own, like the node."""
-        layer = self._layers.get(OBSTACLES)
-        if isinstance(layer, ObstacleLayer):
-            return self._note(self._map.move_marks(layer, points))
-        return bool(len(points)) and self._set_layer(OBSTACLES, ObstacleLayer(points))
 
     def prepare(self, stop: Stop | None = None) -> bool:
         """Find the map's regions and landmarks, until `stop()`. Return whether all is done."""
@@ -294,7 +211,7 @@ class Planner:
         """Return a picture of the map, its costs and the plan, which a notebook shows."""
         from astar_planner.drawing import draw, scene_of_plan  # Only now is Pillow needed.
 
-        plan = plan if plan is None else _checked(plan, Plan)
+        plan = plan if plan is None else checked_type(plan, Plan)
         scene = scene_of_plan(self._map.grid, self.cost_grid(), self._settings, plan, bottleneck)
         return draw(scene, size)
 
@@ -305,14 +222,6 @@ class Planner:
     def path_cost(self, poses: ArrayLike) -> float:
         """Return what driving along `poses` costs on today's map, in metres."""
         return self.robot_model.path_cost(checked_poses(poses))
-
-    def cell_costs(self, poses: ArrayLike) -> NDArray[np.uint8]:
-        """Return Nav2's cost under each pose: 0..252, 253 too near, 254 obstacle, 255 unknown."""
-        return nav2_scale.raw_costs(self._map, self._settings, self._points(poses))
-
-    def cost_grid(self) -> Grid:
-        """Return the costs as Nav2 publishes a costmap: 0, 1..98, 99, 100 and -1."""
-        return nav2_scale.published_grid(self._map, self._settings)
 
     def explored_grid(self) -> Grid:
         """Return a grid that is 100 where the tree of `plan` has reached, and 0 elsewhere."""
@@ -340,15 +249,9 @@ class Planner:
         )
 
     @property
-    def _map(self) -> Costmap:
-        if self._costmap is None:
-            raise ValueError(_NO_MAP)
-        return self._costmap
-
-    @property
     def _model(self) -> MotionModel:
         if self._costmap is None:
-            raise ValueError(_NO_MAP)
+            raise ValueError(NO_MAP)
         return self._motion_model
 
     def _planner(self, which: str) -> PathPlanner:
@@ -360,26 +263,6 @@ class Planner:
         self._motion_model = motion_model_for(costmap, settings)
         self._costmap, self._planners, self._nearest, self._through = costmap, {}, None, None
 
-    def _add(self, reading: Reading) -> bool:
-        if self._settings.map_type == "costmap":
-            raise ValueError("map_type is costmap, and Nav2's costmap reads the sensors itself")
-        changed = self._marks.add(reading, self._map.grid, self._settings)
-        return changed and self.show_marks(self._marks.points)
-
-    def _set_mask(self, name: str, mask: Grid | None) -> bool:
-        if mask is None:
-            return self._set_layer(name, None)
-        refuse_zeros_and_ones(_checked(mask, Grid).data, "the mask")
-        return self._set_layer(name, MASK_LAYERS[name](mask.copy()))
-
-    def _set_layer(self, name: str, layer: Layer | None) -> bool:
-        boxes = [] if self._costmap is None else self._costmap.set_layer(name, layer)
-        if layer is None:
-            self._layers.pop(name, None)
-        else:
-            self._layers[name] = layer
-        return self._note(boxes)
-
     def _note(self, boxes: list[Box]) -> bool:
         if boxes:
             tile_boxes = self._model.precomputed.note(boxes)
@@ -388,9 +271,6 @@ class Planner:
             if self._nearest is not None:
                 self._nearest.note(boxes, tile_boxes)
         return bool(boxes)
-
-    def _points(self, poses: ArrayLike) -> NDArray[np.float64]:
-        return self._map.grid.points_of(checked_poses(poses))
 
 
 def _measured(find_path: Callable[[], Plan], search: Search, deadline: Deadline) -> Plan:
@@ -403,9 +283,3 @@ def _measured(find_path: Callable[[], Plan], search: Search, deadline: Deadline)
     plan.expansions, plan.repaired = search.expansions - expansions, search.reused
     plan.seconds = deadline.elapsed()
     return plan
-
-
-def _checked(value: Any, kind: type[Kind]) -> Kind:
-    if not isinstance(value, kind):
-        raise ValueError(f"expected a {kind.__name__}, not {type(value).__name__}")
-    return value

@@ -22,7 +22,7 @@ LAYERS = [
     {"runtime"},
     {"navigation", "control", "files"},
     {"planner"},
-    {"queries", "drawing", "warm_up"},
+    {"queries", "drawing", "planner_map", "warm_up"},
     {"spaces"},
     {"search"},
     {"collision"},
