@@ -4,6 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from astar_planner import Status
+from astar_planner.navigation.status_report import NodeState
+
 ROOT = Path(__file__).parents[2]
 
 
@@ -37,3 +40,19 @@ def test_the_library_manuals_programs_run(monkeypatch):
     exec("\n".join(programs), names)
     assert names["plan"].status.name == "OK"
     assert names["route"].path == ["S", "B", "G"]
+
+
+@pytest.mark.heavy
+def test_the_programs_for_many_goals_run(monkeypatch, capsys):
+    monkeypatch.chdir(ROOT)
+    text, names = Path("docs/many-goals.md").read_text(), {}
+    exec("\n".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL)), names)
+    assert (names["patrol"].status.name, names["plan"].status.name) == ("OK", "NO_PATH")
+    assert "The widest way narrows" in capsys.readouterr().out
+
+
+def test_tuning_has_an_entry_for_each_failure_state():
+    text = (ROOT / "docs/tuning.md").read_text()
+    symptoms = " ".join(re.findall(r"^\| (.*?) \|", text, re.MULTILINE))
+    failures = {state.name for state in (*Status, *NodeState)} - {"OK", "IDLE", "PLANNING"}
+    assert [name for name in failures if f"`{name}`" not in symptoms] == []

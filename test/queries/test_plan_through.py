@@ -85,13 +85,13 @@ def test_a_car_is_not_led_nose_first_up_to_a_wall():
 
 @pytest.mark.heavy
 def test_a_given_heading_is_kept_and_a_dead_end_needs_reversing():
-    grid = fill(fill(walled_room(14, 10), (10, 14), (0, 4.5)), (10, 14), (5.5, 10))
+    grid = fill(fill(walled_room(8, 5), (5, 8), (0, 2.2)), (5, 8), (2.8, 5))
     planner = planner_on(grid, **CAR)
-    plan = planner.plan_through((2, 5, 0), [(5, 5, pi / 2), (8, 8)])
-    assert tuple(plan.poses[plan.waypoint_indices[0]]) == (5, 5, pi / 2)
-    waypoints = [(13, 5), (3, 7)]
-    assert planner.plan_through((2, 5, 0), waypoints).status is Status.NO_PATH
+    plan = planner.plan_through((1, 1, 0), [(3, 2.5, pi / 2), (2, 4)])
+    assert tuple(plan.poses[plan.waypoint_indices[0]]) == (3, 2.5, pi / 2)
+    waypoints = [(7.4, 2.5), (2, 4)]
+    assert planner.plan_through((2, 2.5, 0), waypoints).status is Status.NO_PATH
     planner.configure(planner.settings.updated({"allow_reversing": True}))
-    plan = planner.plan_through((2, 5, 0), waypoints)
+    plan = planner.plan_through((2, 2.5, 0), waypoints)
     assert_passes(plan, waypoints)
     assert_drivable(plan.poses, planner.settings)
