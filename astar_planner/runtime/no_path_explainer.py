@@ -58,6 +58,8 @@ class NoPathExplainer:
     def work(self, planner: Planner, stop: Callable[[], bool]) -> Report | None:
         """Return the last report with its explanation, if that has just been finished."""
         began = self._clock()
+        if planner.grid is None:  # The node has been cleaned up meanwhile.
+            self.forget()
         if began < self.due or self._ends is None or self._report is None:
             return None
         try:
