@@ -122,7 +122,10 @@ class Follower:
             return self._command(self._safe(wanted, seconds) or self._braked(seconds))
 
         safe = self._safe(wanted, seconds)
-        is_blocked = safe is None or tracker.is_blocked
+        is_held_back = wanted != STILL and safe != toward(
+            wanted, self._velocity, self._settings, seconds
+        )
+        is_blocked = is_held_back or tracker.is_blocked
         if tracker.has_arrived:
             self._progress.restart()
             self.report = _ARRIVED

@@ -156,7 +156,8 @@ class PathTracker:
         is_blocked = gaps < min(gaps[0], 0.0) - _BLOCKED_DEPTH
         self.is_blocked = bool(is_blocked.any())
         room = distances[is_blocked.argmax()] if self.is_blocked else settings.obstacle_max_range
-        if room < _WAITING_DISTANCE + _LOOKS_EVERY / 2:
+        # Once it stands, it takes more room to start it, or it would twitch as the looks shift.
+        if room < _WAITING_DISTANCE + _LOOKS_EVERY * (0.5 if speed else 2):
             return 0.0
         return float(min(top, stopping_speed(room - _WAITING_DISTANCE, braking)))
 

@@ -22,9 +22,10 @@ from astar_planner.core.types import Pose
 
 Floats = NDArray[np.float64]
 
-# All in metres. The margin grows along the braking path, whose far end is less certain.
-_MARGIN, _MARGIN_PER_METRE = 0.01, 0.03
-_POINT_SPACING, _POSE_SPACING, _MOST_POSES = 0.01, 0.02, 40
+# In metres. The margin grows along the braking path, whose far end is less certain. At a crawl it
+# is next to nothing, because the planner may lead a disc within millimetres of a wall.
+_MARGIN, _MARGIN_PER_METRE = 0.002, 0.04
+_POINT_SPACING, _POSE_SPACING, _MOST_POSES = 0.01, 0.01, 40
 _NOISE = 0.001
 _ORIGIN = (0.0, 0.0, 0.0)
 
@@ -78,7 +79,7 @@ class Surroundings:
 
     def sees_room_behind(self, metres: float) -> bool:
         """Whether lasers have seen that all the floor is free over which the body would reverse."""
-        reach, spacing = self._body.radius, max(self._body.radius / 10, _POSE_SPACING)
+        reach, spacing = self._body.radius, max(self._body.radius / 10, 2 * _POSE_SPACING)
         x, y = np.mgrid[
             -reach - metres : reach : spacing, -reach : reach + spacing : spacing
         ].reshape(2, -1)

@@ -155,6 +155,23 @@ def test_it_stops_by_itself_for_a_box_just_beyond_its_braking_distance(robot, de
     assert drive.run(1, lambda: drive.world.base.linear > 0.1)
 
 
+def test_it_takes_a_gap_that_leaves_a_disc_millimetres_as_the_planner_may():
+    door = fill(fill(walled_room(), (5, 5.2), (0, 6)), (5, 5.2), (2.8, 3.25), 0)
+    drive = drive_along(line((4, 3.025), (6, 3.025)), door, **QUICK)
+    assert comes_to(FollowerState.ARRIVED, drive, 15)
+    assert not BodyOracle(door, Settings()).touches(np.array(drive.trail)).any()
+
+
+def test_it_waits_before_an_obstacle_without_twitching():
+    drive = drive_along(
+        line((3, 3), (8, 3)), fill(walled_room(), (5, 5.2), (0, 6)), **QUICK, max_linear_accel=4.0
+    )
+    assert drive.run(5, lambda: state_of(drive) is FollowerState.BLOCKED)
+    since = drive.ticks
+    drive.run(3)
+    assert not velocities(drive)[since:].any()
+
+
 def test_it_does_not_turn_its_corner_into_what_the_map_lacks():
     floor = fill(walled_room(), (5, 5.05), (3.45, 3.5))
     drive = drive_along(

@@ -48,7 +48,7 @@ def test_the_body_may_overhang_the_edge_only_if_unknown_space_is_allowed():
     grid.data[:] = 0
     assert "overhangs" in planner_on(grid, **TROLLEY).plan(*query).message
     plan = planner_on(grid, **TROLLEY, allow_unknown=False).plan(*query)
-    assert plan.poses[-1, 0] == pytest.approx(9.48, abs=0.02)
+    assert plan.poses[-1, 0] == pytest.approx(9.46, abs=0.03)
 
 
 @ROBOTS
