@@ -3,7 +3,7 @@
 from collections import deque
 from math import dist, remainder, tau
 
-from astar_planner.control.velocity import Velocity, moved
+from astar_planner.control.velocity import Velocity, moved, placed, seen_from
 from astar_planner.core.types import Pose
 
 _POSES_KEPT = 200
@@ -33,8 +33,11 @@ class DeadReckoning:
             until = began
         return pose
 
-    def smoothed(self, measured: Pose) -> Pose:
-        """Return the robot's pose in the frame of `measured`, with less noise."""
+    def smoothed(self, measured: Pose, stamp: float) -> Pose:
+        """Return where the robot is now, with less noise, given where it was at `stamp`."""
+        then = self.pose_at(stamp)
+        x, y = placed(measured, *seen_from(then, *self.pose[:2]))
+        measured = x, y, measured[2] + self.pose[2] - then[2]
         x, y, yaw = self._estimate or measured
         error = remainder(measured[2] - yaw, tau)
         is_jump = dist((x, y), measured[:2]) > _JUMP[0] or abs(error) > _JUMP[1]

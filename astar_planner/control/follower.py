@@ -1,15 +1,16 @@
 """Decide whether the robot may drive, and with what velocity."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from enum import Enum
-from math import dist
+from math import dist, inf
 from typing import NamedTuple
 
 from astar_planner.control.dead_reckoning import DeadReckoning
 from astar_planner.control.path_tracker import PathTracker
 from astar_planner.control.progress_watch import PATIENCE_SECONDS, ProgressWatch
-from astar_planner.control.surroundings import Surroundings
+from astar_planner.control.surroundings import Surroundings, is_blind
 from astar_planner.control.velocity import CONTROL_PERIOD, STILL, Velocity, braked, toward
+from astar_planner.core.gears import moves_sideways
 from astar_planner.core.readings import Reading
 from astar_planner.core.settings import Settings
 from astar_planner.core.types import Pose, Poses
@@ -17,7 +18,10 @@ from astar_planner.core.types import Pose, Poses
 PATH_LIFETIME = 2.0
 """Seconds. The planner repeats its path every second."""
 _ZEROS_SENT = 3
+_NEW_GOAL_METRES = 0.25
 _BACK_OFF_METRES, _BACK_OFF_SPEED = 0.3, 0.15
+# Metres. Nobody has checked the floor between the robot and a path that is farther away.
+_FARTHEST_FROM_PATH = 0.75
 _LONGEST_STEP = 2 * CONTROL_PERIOD
 
 
@@ -28,6 +32,7 @@ class FollowerState(Enum):
     BLOCKED = "BLOCKED"
     BACKING_OFF = "BACKING_OFF"
     STUCK = "STUCK"
+    BAD_PATH = "BAD_PATH"
     STALE_PATH = "STALE_PATH"
     WAITING_FOR_POSE = "WAITING_FOR_POSE"
     WAITING_FOR_SENSOR = "WAITING_FOR_SENSOR"
@@ -47,6 +52,14 @@ NO_PATH = FollowerReport(FollowerState.IDLE, "There is no path to follow.")
 _OLD_PATH = FollowerReport(
     FollowerState.STALE_PATH, f"The planner has sent no path for over {PATH_LIFETIME:g} s."
 )
+_FAR_PATH = FollowerReport(
+    FollowerState.BAD_PATH, f"The robot is over {_FARTHEST_FROM_PATH:g} m from the path."
+)
+_SIDEWAYS_PATH = FollowerReport(
+    FollowerState.BAD_PATH,
+    "The path moves sideways to its yaws. Has the planner the same footprint and radius?",
+)
+_BLIND = FollowerReport(FollowerState.WAITING_FOR_SENSOR, "A laser's scan has no valid range.")
 _DRIVING = FollowerReport(FollowerState.DRIVING, "Following the path.")
 _ARRIVED = FollowerReport(FollowerState.ARRIVED, "At the end of the path.")
 _BLOCKED = FollowerReport(FollowerState.BLOCKED, "A sensor sees an obstacle in the way.")
@@ -66,7 +79,7 @@ class Follower:
 
     def __init__(self, settings: Settings) -> None:
         self.report = NO_PATH
-        self._path_stamp = 0.0
+        self._path_stamp, self._is_sideways = 0.0, False
         self._tracker: PathTracker | None = None
         self._reckoning, self._progress = DeadReckoning(), ProgressWatch()
         self._velocity, self._zeros_left = STILL, 0
@@ -83,17 +96,20 @@ class Follower:
         """Follow these poses from the first one on. An empty path stops the robot."""
         before, self._path_stamp = self._tracker, stamp
         self._tracker = PathTracker(poses, self._settings, before) if len(poses) else None
+        self._is_sideways = self._settings.has_headings and moves_sideways(poses)
         if (
             self._tracker
             and before
-            and dist(self._tracker.end, before.end) > self._settings.goal_tolerance
+            and dist(self._tracker.end[:2], before.end[:2]) > _NEW_GOAL_METRES
         ):
-            self._progress = ProgressWatch()
+            self._progress, self._backs_off_until = ProgressWatch(), None
 
     def reason_to_stand(self, now: float) -> FollowerReport | None:
         """Return what is wrong with the path, if anything."""
         if self._tracker is None:
             return NO_PATH
+        if self._is_sideways:
+            return _SIDEWAYS_PATH
         return _OLD_PATH if abs(now - self._path_stamp) > PATH_LIFETIME else None
 
     def stop(self, now: float, report: FollowerReport) -> Velocity | None:
@@ -103,19 +119,21 @@ class Follower:
         self._backs_off_until, self.report = None, report
         return self._command(braked(self._velocity, self._settings, seconds))
 
-    def forget_velocity(self) -> None:
-        """The caller has commanded a velocity of zero."""
-        self._velocity = STILL
-
-    def step(self, now: float, pose: Pose, readings: Iterable[Reading] = ()) -> Velocity | None:
+    def step(
+        self, now: float, pose: Pose, readings: Sequence[Reading] = (), pose_stamp: float = inf
+    ) -> Velocity | None:
         """`pose` is in the path's frame, and `readings` holds the newest one of each sensor."""
-        if report := self.reason_to_stand(now):
+        if report := self.reason_to_stand(now) or (any(map(is_blind, readings)) and _BLIND):
             return self.stop(now, report)
         assert self._tracker is not None
         seconds = self._advance_to(now)
-        pose, tracker = self._reckoning.smoothed(pose), self._tracker
+        pose, tracker = self._reckoning.smoothed(pose, min(pose_stamp, now)), self._tracker
         self._surroundings.update(readings)
         wanted = tracker.velocity(pose, self._velocity, self._surroundings)
+        if tracker.offset > _FARTHEST_FROM_PATH:
+            self._progress.restart()
+            self.report = _FAR_PATH
+            return self._command(self._braked(seconds))
         if self._backs_off_until is not None and now < self._backs_off_until:
             self._progress.restart()
             self.report, wanted = _BACKING_OFF, Velocity(-self._back_off_speed)
@@ -158,17 +176,18 @@ class Follower:
 
     def _safe(self, wanted: Velocity, seconds: float) -> Velocity | None:
         """Return the velocity nearest to `wanted` from which the robot can still stop in time."""
-        now, settings = self._velocity, self._settings
+        current, settings = self._velocity, self._settings
         if wanted == STILL:
             return self._braked(seconds)
         slower = Velocity(self._braked(seconds).linear / 2, wanted.angular)
+        # In turn: as wanted, with no more speed, while braking, and with no steering.
         for choice in (
             wanted,
-            Velocity(now.linear, wanted.angular),
+            Velocity(current.linear, wanted.angular),
             slower,
             Velocity(wanted.linear / 2),
         ):
-            velocity = toward(choice, now, settings, seconds)
+            velocity = toward(choice, current, settings, seconds)
             if velocity != STILL and self._surroundings.can_brake_from(velocity):
                 return velocity
         return None

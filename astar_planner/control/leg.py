@@ -5,12 +5,13 @@ from math import pi
 import numpy as np
 
 from astar_planner.core.gears import gears_of
-from astar_planner.core.polyline import distances_along
+from astar_planner.core.polyline import distances_along, positions_at
 from astar_planner.core.settings import Settings
 from astar_planner.core.types import SAME_PLACE, Poses
 
 # Metres. Curvature is averaged over this much to either side, as no robot can change it at once.
 _SMOOTHING = 0.08
+_STEP, _MOST_STEPS = 0.05, 100_000
 # Curves use this share of the robot's turning speed, and keep the rest for corrections.
 _SHARE_OF_TURNING = 0.85
 
@@ -30,9 +31,11 @@ class Leg:
         if settings.has_headings:
             self.gear, self.yaws = float(gears_of(poses[:2])[0]), self.yaws[has_moved]
         else:  # The yaws at the ends of a disc's path are the robot's and the goal's.
+            # With poses far apart, the direction would turn all along each step, and cut corners.
+            even = np.linspace(0.0, self.length, min(int(self.length / _STEP) + 2, _MOST_STEPS))
+            self.along, self.points = even, positions_at(even, along, poses)
             dx, dy = np.diff(self.points, axis=0).T
-            middles = (self.along[1:] + self.along[:-1]) / 2
-            self.yaws = np.interp(self.along, middles, np.unwrap(np.arctan2(dy, dx)))
+            self.yaws = np.interp(even, (even[1:] + even[:-1]) / 2, np.unwrap(np.arctan2(dy, dx)))
         self.curvature = self._slope(self.yaws)
         bend, change = np.maximum(abs(self.curvature), 1e-9), abs(self._slope(self.curvature))
         self.top_speed = np.minimum.reduce(

@@ -19,6 +19,7 @@ from astar_planner.control.velocity import (
     seen_from,
     stopping_speed,
 )
+from astar_planner.core.gears import sharp_corners
 from astar_planner.core.polyline import distances_along
 from astar_planner.core.route import Route
 from astar_planner.core.settings import Settings
@@ -42,7 +43,8 @@ _STANDING_SECONDS = 0.1
 
 class PathTracker:
     def __init__(self, poses: Poses, settings: Settings, before: "PathTracker | None") -> None:
-        self._route, self._length = Route(poses, settings.has_headings), distances_along(poses)[-1]
+        self._route = Route(poses, settings.has_headings, sharp_corners(poses))
+        self._length = distances_along(poses)[-1]
         self.configure(settings)
         is_same_goal = before is not None and dist(before.end[:2], self.end[:2]) < _CLOSE_ENOUGH
         self._is_at_goal: bool = before is not None and is_same_goal and before._is_at_goal
@@ -57,63 +59,80 @@ class PathTracker:
     def end(self) -> Pose:
         return self._route.end
 
-    def velocity(self, pose: Pose, now: Velocity, surroundings: Surroundings) -> Velocity:
+    @property
+    def offset(self) -> float:
+        """Metres from the robot to the path, at the last step."""
+        return self._route.offset
+
+    def velocity(self, pose: Pose, current: Velocity, surroundings: Surroundings) -> Velocity:
         """Return the velocity that is wanted. The robot may be unable to reach it at once."""
-        route, settings = self._route, self._settings
+        route = self._route
         route.follow(pose)
         if route.leg != self._leg_ends:
             self._leg_ends, self._leg = route.leg, self._new_leg()
         self.has_arrived = self.is_blocked = False
-        miss, error = dist(pose[:2], self.end[:2]), remainder(self.end[2] - pose[2], tau)
-        left, tolerance = self._length - route.progress, settings.xy_goal_tolerance
-        if miss <= tolerance and left <= tolerance:
-            self._is_at_goal |= left <= _CLOSE_ENOUGH or now.linear == 0
-        elif miss > 2 * tolerance or left > 2 * tolerance or now == STILL:
+        to_go, is_last_leg = self._length - route.progress, route.leg[1] == len(route.poses) - 1
+        tolerance = max(self._settings.xy_goal_tolerance, 2 * _CLOSE_ENOUGH)
+        self._note_arrival(pose, current, to_go, tolerance)
+
+        if self._is_at_goal and (is_last_leg or not self._turns_on_the_spot):
+            return self._face_the_goal(pose, current)
+        if self._turns_on_the_spot and is_last_leg and to_go < route.offset > tolerance / 2:
+            return self._head_for_the_end(pose)
+        if self._leg.gear == 0:
+            return (
+                self._turn(self._angle_to_go(pose), current) if self._turns_on_the_spot else STILL
+            )
+        return self._drive(pose, current, surroundings)
+
+    def _note_arrival(self, pose: Pose, current: Velocity, to_go: float, tolerance: float) -> None:
+        """A car cannot mend its yaw afterwards, so it is not there until that is right too."""
+        distance = max(dist(pose[:2], self.end[:2]), to_go)
+        error = abs(remainder(self.end[2] - pose[2], tau))
+        if not self._turns_on_the_spot and error > self._settings.yaw_goal_tolerance:
+            self._is_at_goal = False
+        elif distance <= tolerance:
+            self._is_at_goal |= to_go <= _CLOSE_ENOUGH or current.linear == 0
+        elif distance > 2 * tolerance or current == STILL:
             self._is_at_goal = False
 
-        is_last_leg = route.leg[1] == len(route.poses) - 1
-        if self._leg.gear == 0 and not (miss > tolerance and is_last_leg and not self._is_at_goal):
-            turn = self._turn_left(pose) if not is_last_leg or settings.has_headings else error
-            if not is_last_leg:
-                return self._turn(turn, now)
-            error = turn
-            self._is_at_goal = True
-        if self._is_at_goal and (is_last_leg or not self._turns_on_the_spot):
-            close_enough = max(_SHARE_OF_TOLERANCE * min(settings.yaw_goal_tolerance, 0.25), 1e-3)
-            any_yaw = settings.yaw_goal_tolerance >= pi or not self._turns_on_the_spot
-            self.has_arrived = any_yaw or abs(error) <= close_enough
-            return STILL if self.has_arrived else self._turn(error, now)
-        if self._turns_on_the_spot and is_last_leg and left < route.offset > tolerance / 2:
-            return self._head_for_the_end(pose, now)
-        return self._drive(pose, now, surroundings) if self._leg.gear else STILL
+    def _face_the_goal(self, pose: Pose, current: Velocity) -> Velocity:
+        tolerance = self._settings.yaw_goal_tolerance
+        is_planned = self._settings.has_headings and self._leg.gear == 0
+        angle = self._angle_to_go(pose) if is_planned else remainder(self.end[2] - pose[2], tau)
+        close_enough = max(_SHARE_OF_TOLERANCE * min(tolerance, 0.25), 1e-3)
+        self.has_arrived = (
+            tolerance >= pi or not self._turns_on_the_spot or abs(angle) <= close_enough
+        )
+        return STILL if self.has_arrived else self._turn(angle, current)
 
     def _new_leg(self) -> Leg:
         first, last = self._route.leg
         return Leg(self._route.poses[first : last + 1], self._settings)
 
-    def _turn_left(self, pose: Pose) -> float:
+    def _angle_to_go(self, pose: Pose) -> float:
         """A turn on the spot goes the way that was planned, also if that is the longer way."""
         yaws = self._leg.yaws
         nearest = float(yaws[np.cos(yaws - pose[2]).argmax()])
         return float(yaws[-1]) - nearest + remainder(nearest - pose[2], tau)
 
-    def _turn(self, angle: float, now: Velocity) -> Velocity:
-        is_rolling = seconds_to_stop(Velocity(now.linear), self._settings) > _STANDING_SECONDS
+    def _turn(self, angle: float, current: Velocity) -> Velocity:
+        is_rolling = seconds_to_stop(Velocity(current.linear), self._settings) > _STANDING_SECONDS
         return STILL if is_rolling else Velocity(0.0, self._turning_speed(angle))
 
     def _turning_speed(self, angle: float) -> float:
         return copysign(stopping_speed(abs(angle), self._settings.max_angular_accel), angle)
 
-    def _head_for_the_end(self, pose: Pose, now: Velocity) -> Velocity:
+    def _head_for_the_end(self, pose: Pose) -> Velocity:
         ahead, left = seen_from(pose, *self.end[:2])
         bearing = atan2(left, ahead)
         speed = stopping_speed(ahead, self._settings.max_linear_accel) * _on_course(bearing)
         return Velocity(speed, self._turning_speed(bearing))
 
-    def _drive(self, pose: Pose, now: Velocity, surroundings: Surroundings) -> Velocity:
+    def _drive(self, pose: Pose, current: Velocity, surroundings: Surroundings) -> Velocity:
         leg, radius = self._leg, self._settings.minimum_turning_radius
         _, progress = self._route.from_this_leg
-        speed = now.linear * leg.gear
+        speed = current.linear * leg.gear
         if speed < 0:  # It is still rolling out of the last leg.
             return STILL
         (x,), (y,), _ = leg.poses_at(np.array([progress]))

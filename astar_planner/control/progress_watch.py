@@ -6,7 +6,7 @@ from astar_planner.core.settings import Settings
 from astar_planner.core.types import Pose
 
 PATIENCE_SECONDS = 4.0
-# Progress is this many metres or radians, or what the robot's top speed covers in a second.
+# Progress is this many metres or radians, or less for a robot whose limits are very low.
 _PROGRESS = 0.1, 0.3
 _MOST_BACK_OFFS, _PAST_THE_PLACE = 2, 1.0
 
@@ -21,9 +21,11 @@ class ProgressWatch:
 
     def is_stalled(self, pose: Pose, now: float, settings: Settings) -> bool:
         since, mark = self._mark = self._mark or (now, pose)
-        has_driven = dist(pose[:2], mark[:2]) > min(_PROGRESS[0], settings.max_linear_vel)
+        has_driven = dist(pose[:2], mark[:2]) > min(
+            _PROGRESS[0], settings.max_linear_vel, settings.max_linear_accel
+        )
         has_turned = abs(remainder(pose[2] - mark[2], tau)) > min(
-            _PROGRESS[1], settings.max_angular_vel
+            _PROGRESS[1], settings.max_angular_vel, settings.max_angular_accel
         )
         if has_driven or has_turned:
             self._mark = now, pose

@@ -1,7 +1,7 @@
 """What the sensors see round the robot, and whether the robot can brake without touching it."""
 
 from collections.abc import Iterable
-from math import ceil, cos, inf, sin
+from math import ceil, inf
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,7 @@ from astar_planner.control.velocity import (
     REACTION_SECONDS,
     Velocity,
     moved,
+    placed,
     seconds_to_stop,
     seen_from,
 )
@@ -18,7 +19,6 @@ from astar_planner.core.own_body import distance_to_body, own_body
 from astar_planner.core.readings import Reading, Scan, is_measured
 from astar_planner.core.rigid_transforms import planar_pose
 from astar_planner.core.settings import Settings
-from astar_planner.core.types import Pose
 
 Floats = NDArray[np.float64]
 
@@ -74,8 +74,8 @@ class Surroundings:
         if not is_near.any():
             return True
         points, distances = points[is_near], distances[is_near]
-        now = distance_to_body(self._x[points], self._y[points], self._body)
-        return bool((distances > now - _NOISE * (now > _MARGIN) - 1e-9).all())
+        at_present = distance_to_body(self._x[points], self._y[points], self._body)
+        return bool((distances > at_present - _NOISE * (at_present > _MARGIN) - 1e-9).all())
 
     def sees_room_behind(self, metres: float) -> bool:
         """Whether lasers have seen that all the floor is free over which the body would reverse."""
@@ -111,17 +111,19 @@ class Surroundings:
         """Return the x and y of the obstacles, in the frame of the dead reckoning."""
         x, y, _ = _with_too_close(reading).hit_points(self._settings)
         ahead, left = seen_from(planar_pose(reading.robot), x, y)
+        # One point is kept in each small square, as a cloud has many above each other.
         squares = np.rint(ahead / _POINT_SPACING) * 1e6 + np.rint(left / _POINT_SPACING)
         kept = np.unique(squares, return_index=True)[1]
-        return np.array(_placed(self._reckoning.pose_at(reading.stamp), ahead[kept], left[kept]))
+        return np.array(placed(self._reckoning.pose_at(reading.stamp), ahead[kept], left[kept]))
 
     def _is_seen_free(
         self, reading: Reading, scan: Scan, x: Floats, y: Floats
     ) -> NDArray[np.bool_]:
+        """Take places from the robot's frame into the laser's, and look up the beam at each."""
         then = seen_from(
-            self._reckoning.pose_at(reading.stamp), *_placed(self._reckoning.pose, x, y)
+            self._reckoning.pose_at(reading.stamp), *placed(self._reckoning.pose, x, y)
         )
-        dx, dy = np.array(_placed(planar_pose(reading.robot), *then)) - reading.sensor[:2, 3:]
+        dx, dy = np.array(placed(planar_pose(reading.robot), *then)) - reading.sensor[:2, 3:]
         ahead, left = reading.sensor[:2, :2].T @ (dx, dy)
         step, count = scan.angle_increment, len(scan.ranges)
         turned = (np.sign(step) * (np.arctan2(left, ahead) - scan.angle_min) + abs(step)) % (
@@ -134,6 +136,12 @@ class Surroundings:
         return np.asarray(distances + _MARGIN < free_to[np.clip(beams, 0, count)])
 
 
+def is_blind(reading: Reading) -> bool:
+    """A laser whose every beam has failed says nothing about the way ahead."""
+    scan = reading.data
+    return isinstance(scan, Scan) and not (is_measured(scan) | np.isneginf(scan.ranges)).any()
+
+
 def _with_too_close(reading: Reading) -> Reading:
     """A range of minus infinity is something nearer than the laser can measure."""
     scan = reading.data
@@ -141,8 +149,3 @@ def _with_too_close(reading: Reading) -> Reading:
         return reading
     ranges = np.where(np.isneginf(scan.ranges), scan.range_min, scan.ranges)
     return Reading(scan._replace(ranges=ranges), reading.sensor, reading.robot, reading.stamp)
-
-
-def _placed(pose: Pose, ahead: Floats, left: Floats) -> tuple[Floats, Floats]:
-    c, s = cos(pose[2]), sin(pose[2])
-    return pose[0] + c * ahead - s * left, pose[1] + s * ahead + c * left

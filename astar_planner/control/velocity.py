@@ -40,17 +40,17 @@ def braked(velocity: Velocity, settings: Settings, seconds: float) -> Velocity:
     return velocity.scaled(1 - seconds / needed) if needed > seconds else STILL
 
 
-def toward(wanted: Velocity, now: Velocity, settings: Settings, seconds: float) -> Velocity:
+def toward(wanted: Velocity, current: Velocity, settings: Settings, seconds: float) -> Velocity:
     """Return the velocity nearest to `wanted` that the robot can have after `seconds`."""
     top, change = settings.max_linear_vel, settings.max_linear_accel * seconds
-    linear = clamp(clamp(wanted.linear, top), change, now.linear)
+    linear = clamp(clamp(wanted.linear, top), change, current.linear)
     top, change = settings.max_angular_vel, settings.max_angular_accel * seconds
     if radius := settings.minimum_turning_radius:
         # A car cannot slow down faster than it can stop turning.
-        if abs(linear) < (least := (abs(now.angular) - change) * radius):
-            linear = copysign(least, now.linear)
+        if abs(linear) < (least := (abs(current.angular) - change) * radius):
+            linear = copysign(min(least, abs(current.linear)), current.linear)
         top = min(top, abs(linear) / radius)
-    return Velocity(linear, clamp(clamp(wanted.angular, top), change, now.angular))
+    return Velocity(linear, clamp(clamp(wanted.angular, top), change, current.angular))
 
 
 def clamp(value: float, reach: float, middle: float = 0.0) -> float:
@@ -86,3 +86,9 @@ def seen_from(pose: Pose, x: Any, y: Any) -> tuple[Any, Any]:
     """Return how far points lie ahead of a pose, and to its left."""
     dx, dy, c, s = x - pose[0], y - pose[1], cos(pose[2]), sin(pose[2])
     return c * dx + s * dy, c * dy - s * dx
+
+
+def placed(pose: Pose, ahead: Any, left: Any) -> tuple[Any, Any]:
+    """Undo `seen_from`."""
+    c, s = cos(pose[2]), sin(pose[2])
+    return pose[0] + c * ahead - s * left, pose[1] + s * ahead + c * left

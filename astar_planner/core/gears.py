@@ -18,6 +18,20 @@ def leg_ends(poses: Poses) -> list[int]:
     return [*(np.flatnonzero(np.diff(gears_of(poses))) + 1).tolist(), len(poses) - 1]
 
 
+def sharp_corners(poses: Poses) -> list[int]:
+    """Return the poses at which a path turns by more than a right angle, whatever its yaws."""
+    steps = np.diff(poses[:, :2], axis=0)
+    moves = np.flatnonzero(np.hypot(*steps.T) > SAME_PLACE)
+    doubles_back = (steps[moves[1:]] * steps[moves[:-1]]).sum(axis=1) < 0
+    return [int(pose) for pose in moves[1:][doubles_back]]
+
+
+def moves_sideways(poses: Poses) -> bool:
+    """Whether any step of a centimetre or more points over 45 degrees off the robot's axis."""
+    (dx, dy), c, s = np.diff(poses[:, :2], axis=0).T, np.cos(poses[:-1, 2]), np.sin(poses[:-1, 2])
+    return bool((abs(c * dy - s * dx) > np.maximum(abs(c * dx + s * dy), 0.01)).any())
+
+
 def pin_turns_on_the_spot(poses: Poses) -> None:
     """Give all poses of such a turn the very same position, as Nav2's controllers test for that."""
     has_moved = np.concatenate(([True], np.hypot(*np.diff(poses[:, :2], axis=0).T) > SAME_PLACE))

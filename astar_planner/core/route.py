@@ -1,5 +1,6 @@
 """A path that the robot is following, and the part of it that still lies ahead."""
 
+from collections.abc import Sequence
 from math import dist, remainder, tau
 
 import numpy as np
@@ -22,7 +23,10 @@ class Route:
     on top of each other, so nearness alone cannot tell them apart.
     """
 
-    def __init__(self, poses: Poses, has_headings: bool = False) -> None:
+    def __init__(
+        self, poses: Poses, has_headings: bool = False, corners: Sequence[int] = ()
+    ) -> None:
+        """Without headings, a leg ends only at each of the poses `corners`."""
         self.poses = poses
         self.offset = 0.0
         """Metres from the robot to the route."""
@@ -30,7 +34,7 @@ class Route:
         self.progress = self._farthest = 0.0
         """Metres along the route to the place that is nearest to the robot."""
         self._robot: Pose = tuple(poses[0].tolist())
-        self._joints = [0, *(leg_ends(poses) if has_headings else [len(poses) - 1])]
+        self._joints = [0, *(leg_ends(poses) if has_headings else [*corners, len(poses) - 1])]
         """The first pose of the robot's leg, and the last pose of each leg from there on."""
 
     @property
@@ -87,6 +91,7 @@ class Route:
             return True
         if end - self._farthest > _NEAR_THE_END:
             return False
+        # It has left if it is nearer to the next driven leg, or has come back along this.
         turns_next = self._along[self._joints[2]] - end < SAME_PLACE and len(self._joints) > 3
         progress, offset = self._place_on_leg(1 + turns_next, end, end + 2 * _NEAR_THE_END)
         has_left = (

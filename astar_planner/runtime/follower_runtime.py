@@ -90,7 +90,8 @@ class FollowerRuntime:
         if reason := self.sensors.reason_to_stop(needs_all=True):
             return follower.stop(now, FollowerReport(FollowerState.WAITING_FOR_SENSOR, reason))
         readings = [sensor.newest for sensor in self.sensors.sensors.values() if sensor.newest]
-        return follower.step(now, pose, readings)
+        stamp = self._robot.stamp_of_pose(self._frame, self._settings)
+        return follower.step(now, pose, readings, stamp or now)
 
     def _why_idle(self) -> FollowerReport:
         """A sensor that fails also makes the planner withdraw its path. Say so."""

@@ -22,6 +22,7 @@ class PoseSources:
         self._initial: StampedPose | None = None
         self._initial_in_map: tuple[StampedPose, StampedPose] | None = None
         self._tracked_by: str | None = None
+        self._located_by = ""
 
     def put_odometry(self, pose: StampedPose) -> None:
         # It cannot be newer than its arrival, whatever clock stamped it.
@@ -101,7 +102,16 @@ class PoseSources:
             self._note_tracking(source)
             raise
         self._note_tracking(source)
+        self._located_by = source
         return pose
+
+    def stamp_of_pose(self, frame: str, settings: Settings) -> float:
+        """When the robot was where `locate` last found it by TF or odometry; 0 if always."""
+        if self._located_by == "odom":
+            return self._odometry.stamp if self._odometry else 0.0
+        with suppress(LookupError):
+            return self._transformer.tree.newest(frame, frame_name(settings.robot_base_frame))[1]
+        return 0.0
 
     def _note_tracking(self, source: str) -> None:
         if self._tracked_by != "tf":

@@ -12,6 +12,8 @@ from astar_planner import Settings
 from astar_planner.control.follower import Follower, FollowerState
 from astar_planner.control.velocity import CONTROL_PERIOD
 from astar_planner.core.polyline import project_onto_path
+from astar_planner.core.readings import Scan
+from astar_planner.demo.base import Base
 
 QUICK = {"max_linear_vel": 1.0, "deadline": 0.0}
 TROLLEY = {"footprint": RECTANGLE, "allow_reversing": True}
@@ -249,3 +251,69 @@ def test_something_too_close_for_the_laser_to_measure_stops_it():
     assert (
         commands_of(follower, range(20), readings=[reading_of(scan, (2, 3, 0), 0)]) == [None] * 20
     )
+
+
+@pytest.mark.parametrize("ranges", [[], [np.nan] * 9, [0.0] * 9])
+def test_a_blind_laser_is_no_laser(ranges):
+    follower, scan = Follower(Settings()), Scan(np.array(ranges), -1.0, 0.25, 0.05, 5.0)
+    follower.set_path(line((2, 3), (8, 3)), 0)
+    assert commands_of(follower, range(5), readings=[reading_of(scan, (2, 3, 0), 0)]) == [None] * 5
+    assert follower.report.state is FollowerState.WAITING_FOR_SENSOR
+
+
+@pytest.mark.parametrize(
+    "robot, path",
+    [({}, line((2, 5), (8, 5))), (CAR, line((2, 3), (2, 5)) * (1, 1, 0))],
+    ids=["far", "sideways"],
+)
+def test_a_path_that_cannot_be_followed_from_here_turns_no_wheel(robot, path):
+    follower = Follower(Settings(**robot))
+    follower.set_path(path, 0)
+    assert commands_of(follower, range(5)) == [None] * 5
+    assert follower.report.state is FollowerState.BAD_PATH
+
+
+def test_a_car_near_its_goal_drives_on_until_its_yaw_is_right():
+    car = {"minimum_turning_radius": 0.3, "allow_reversing": True}
+    drive = drive_along(
+        planner_on(walled_room(), **car).plan((3, 3, 0), (3.1, 3.03, 0.35)).poses, **car
+    )
+    assert comes_to(FollowerState.ARRIVED, drive, 10)
+    assert drive.world.pose[2] == pytest.approx(0.35, abs=0.25)
+
+
+def test_an_obstacle_that_only_grazes_the_path_is_waited_for():
+    floor = fill(walled_room(), (5, 5.3), (3.2, 3.5))
+    drive = drive_along(line((4.3, 3), (6, 3)), floor, field=1.5 * pi)
+    assert comes_to(FollowerState.STUCK, drive, 15)
+    fill(floor, (5, 5.3), (3.2, 3.5), 0)
+    assert comes_to(FollowerState.ARRIVED, drive, 15)
+
+
+@pytest.mark.parametrize("corners", [[(1, 1), (3, 1), (1, 1)], [(1, 1), (4, 1), (4, 2), (1, 2)]])
+def test_a_disc_keeps_to_a_path_of_bare_corners(corners):
+    path = np.column_stack((corners, np.zeros(len(corners))))
+    drive = drive_along(path, **QUICK)
+    assert comes_to(FollowerState.ARRIVED, drive, 40)
+    assert max(project_onto_path(path, pose).offset for pose in drive.trail) < 0.08
+    assert max(x for x, _, _ in drive.trail) > corners[1][0] - 0.08
+
+
+def test_a_pose_that_comes_late_is_carried_forward():
+    settings = Settings(max_linear_vel=0.5, max_linear_accel=0.5, scan_topics=[])
+    follower, base, trail = Follower(settings), Base((2, 3, 0), settings), [(2, 3, 0)] * 11
+    follower.set_path(line((2, 3), (5, 3), pi / 2), 0)
+    for now in np.arange(300) * CONTROL_PERIOD:
+        follower._path_stamp = now
+        base.command(*follower.step(now, trail[-11], pose_stamp=now - 0.5) or (0, 0))
+        base.step(CONTROL_PERIOD)
+        trail.append(base.pose)
+    assert np.max(trail, axis=0)[::2] == pytest.approx((5, pi / 2), abs=0.05)
+
+
+def test_a_turning_radius_that_is_set_during_a_turn_makes_no_lurch():
+    drive = drive_along([(5, 3, 0), (5, 3, 3)])
+    drive.run(1)
+    drive.follower.configure(Settings(minimum_turning_radius=0.8))
+    drive.run(1)
+    assert not velocities(drive)[:, 0].any()

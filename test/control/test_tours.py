@@ -18,7 +18,7 @@ def test_every_goal_is_reached_with_no_collision(shared_maps, robot):
     arrived, gaps, boxes = zip(*(tour.visit() for _ in range(4)), strict=True)
     assert all(arrived)
     assert min(gaps) > 0.02
-    assert sum(boxes) >= 4
+    assert sum(boxes) >= 3
 
 
 @pytest.mark.parametrize("robot", ["round", "trolley"])

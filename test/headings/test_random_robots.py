@@ -55,7 +55,7 @@ def test_a_tunnel_that_the_robot_has_dug_is_found_and_the_bound_is_true(seed):
     plan = planner.plan(start, goal)
     BodyOracle(grid, settings).assert_plan(plan, start, goal)
     assert plan.cost / plan.bound <= planner.path_cost(drive)
-    assert plan.cost <= 1.3 * planner.path_cost(drive)
+    assert plan.length <= 1.1 * abs(steps_of(drive)[0]).sum() + 0.5
 
 
 @pytest.mark.parametrize("seed", range(WORLDS // 8))
