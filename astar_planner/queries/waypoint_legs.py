@@ -13,6 +13,9 @@ from astar_planner.core.plan import Plan, Status
 from astar_planner.core.settings import Settings
 from astar_planner.core.types import Poses
 from astar_planner.maps.grid import Grid
+from astar_planner.queries.waypoint_joints import with_rounded_joints
+from astar_planner.spaces.lattice.body_robot import BodyRobot
+from astar_planner.spaces.robot_model import RobotModel
 
 Place = tuple[float, ...]
 """x and y, and perhaps a yaw."""
@@ -50,6 +53,9 @@ class LegPlanner(Protocol):
     def grid(self) -> Grid | None: ...
 
     @property
+    def robot_model(self) -> RobotModel: ...
+
+    @property
     def plan(self) -> _PlanCall: ...
 
     @property
@@ -78,7 +84,7 @@ class LegSearch:
     def note_whole_path(self) -> None:
         self._is_partial = False
 
-    def run(self, index: int, leg: Leg, deadline: float) -> Plan:
+    def run(self, index: int, leg: Leg, deadline: float, *, is_last: bool) -> Plan:
         planner = self._planner
         key = leg if planner.settings.has_headings else leg._replace(start=leg.start[:2])
         plan = self._found.get(key, self._inherited.get(key)) if index else None
@@ -89,6 +95,8 @@ class LegSearch:
                 leg.start, leg.goal, stop=self._stop, deadline=deadline, goal_tolerance=tolerance
             )
             self.expansions += plan.expansions
+            if plan.status is Status.OK and isinstance(robot := planner.robot_model, BodyRobot):
+                plan = with_rounded_joints(plan, robot, at_start=index > 0, at_end=not is_last)
         if index and plan.status is Status.OK and not plan.unfinished:
             self._found[key] = plan
         return plan

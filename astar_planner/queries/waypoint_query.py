@@ -127,14 +127,13 @@ class WaypointQuery:
         leg = Leg(start, self._waypoints[index].place, None)
         if is_pinned := is_chosen and index < len(legs) - 1:  # The next leg begins at its end.
             leg = Leg(start, tuple(legs[index].poses[-1].tolist()), 0.0)
-        plan = self._search.run(index, leg, self._deadline(missing))
+        plan = self._plan_leg(index, leg, missing)
         if is_pinned and not (len(plan.poses) and dist(plan.poses[-1], leg.goal) <= SAME_PLACE):
             plan = replace(legs[index], unfinished=plan.unfinished)
         if plan.status is Status.OK:
             if not missing and dist(legs[index].poses[-1, :2], plan.poses[-1, :2]) > SAME_PLACE:
-                del legs[
-                    index:
-                ]  # It ends elsewhere now, so the later legs begin in the wrong place.
+                # It ends elsewhere now, so the later legs begin in the wrong place.
+                del legs[index:]
             legs[index : index + 1] = [plan]
             self._take_in_legs(planner)
         elif not plan.unfinished:
@@ -147,7 +146,7 @@ class WaypointQuery:
             choosing = choose_legs(self._start, places, planner.settings)
             self._choosing = choosing, *next(choosing)
         choosing, index, leg = self._choosing
-        plan = self._search.run(index, leg, self._deadline(1))
+        plan = self._plan_leg(index, leg, 1)
         self._calls += plan.status is Status.OK
         if plan.unfinished and (plan.status is not Status.OK or self._calls < _CALLS_TO_FINISH):
             return
@@ -157,6 +156,10 @@ class WaypointQuery:
         except StopIteration as end:
             self._legs = end.value
             self._take_in_legs(planner)
+
+    def _plan_leg(self, index: int, leg: Leg, legs_missing: int) -> Plan:
+        is_last = index == len(self._waypoints) - 1
+        return self._search.run(index, leg, self._deadline(legs_missing), is_last=is_last)
 
     def _take_in_legs(self, planner: LegPlanner) -> None:
         legs = self._legs

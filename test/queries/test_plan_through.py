@@ -8,9 +8,11 @@ from oracle import Oracle
 from rooms import fill, planner_on, walled_room
 
 from astar_planner import Status
+from astar_planner.core.gears import gears_of
 
 CORNER = (5.0, 5.0)
 CAR = {"minimum_turning_radius": 1.0}
+TROLLEY = {"footprint": "[[0.5, 0.3], [0.5, -0.3], [-0.5, -0.3], [-0.5, 0.3]]"}
 
 
 def assert_passes(plan, waypoints, within=1e-9):
@@ -69,6 +71,19 @@ def test_a_car_drives_round_a_circle_of_waypoints_with_no_loop():
     plan = planner.plan_through((7, 3, 0), waypoints)
     assert_passes(plan, waypoints, 0.15)
     assert_drivable(plan.poses, planner.settings)
+    assert plan.length < 1.03 * tau * 2
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("count", [6, 57])
+def test_a_trolley_does_not_stop_to_turn_at_waypoints(count):
+    planner, turns = planner_on(walled_room(14, 10), **TROLLEY), np.linspace(0, tau, count + 1)
+    waypoints = [(7 + 2 * sin(turn), 5 - 2 * cos(turn)) for turn in turns[1:]]
+    plan = planner.plan_through((7, 3, 0), waypoints)
+    assert_passes(plan, waypoints)
+    assert_drivable(plan.poses, planner.settings)
+    assert (np.trim_zeros(gears_of(plan.poses)) == 1).all()
+    assert plan.cost == pytest.approx(planner.path_cost(plan.poses), rel=1e-3)
     assert plan.length < 1.03 * tau * 2
 
 
