@@ -10,15 +10,17 @@ from astar_planner.collision.escape_rules import GRID_DETOUR
 from astar_planner.core.deadline import Deadline, stop_after
 from astar_planner.core.plan import NoPlan, Plan, Status
 from astar_planner.core.settings import Settings
-from astar_planner.core.types import OptionalYawPose
+from astar_planner.core.types import Cell, OptionalYawPose
 from astar_planner.maps.costmap import Costmap
 from astar_planner.maps.weight_grid import UNIT, Box
 from astar_planner.queries.cost_table import CostTable
 from astar_planner.queries.places import UNREACHABLE, Goals
+from astar_planner.search.single_pass import Pass
 from astar_planner.search.tree import SearchTree
+from astar_planner.spaces.grid.coarse.bound import CoarseBound
 from astar_planner.spaces.grid.disc_robot import DiscRobot
 from astar_planner.spaces.grid.endpoints import endpoint_on, no_goal_failure
-from astar_planner.spaces.grid.exact_search import exact_search, tree_for
+from astar_planner.spaces.grid.exact_search import exact_search, guided, tree_for
 from astar_planner.spaces.grid.grid_path import path_in
 from astar_planner.spaces.grid.grid_planner import plan_along
 from astar_planner.spaces.motion_model import MotionModel, PathPlanner
@@ -26,6 +28,10 @@ from astar_planner.spaces.motion_model import MotionModel, PathPlanner
 _Question = tuple[OptionalYawPose, list[OptionalYawPose], float]
 """The start, the goals and the goal tolerance."""
 _SLICE_SECONDS = 0.01
+# A goal that is found within this many expansions is not worth a coarse search.
+_PLAIN_EXPANSIONS = 20_000
+# The coarse search goes this many times as far past its goal as usual, to take in those beside it.
+_MARGINS = 16
 
 
 class NearestGoal:
@@ -37,6 +43,7 @@ class NearestGoal:
     def __init__(self, costmap: Costmap, model: MotionModel, settings: Settings) -> None:
         self._costmap, self._model, self._settings = costmap, model, settings
         self._tree: SearchTree | None = None
+        self._coarse: CoarseBound | None = None
         self._planner: PathPlanner | None = None
         self._question: _Question | None = None
         self._work: Iterator[None] = iter(())
@@ -47,6 +54,8 @@ class NearestGoal:
     def note(self, boxes: list[Box], tile_boxes: list[Box]) -> None:
         """Take note that weights changed in `boxes`, and the coarse map in `tile_boxes`."""
         self._question = None
+        if self._coarse is not None:
+            self._coarse.note(tile_boxes)
         if self._planner is not None:
             self._planner.search.note(boxes, tile_boxes)
 
@@ -90,9 +99,7 @@ class NearestGoal:
                 continue
             toward = way.cells[-1], precomputed.landmarks
             search = exact_search(tree, weights, settings.connectivity, roots, *toward)
-            while not search.done:
-                yield
-                self.expansions += search.advance(self._budget)
+            yield from self._finish(search, way.cells[-1], roots)
             path = path_in(tree, weights, way.cells[-1], has_jumps=False)
             assert path is not None
             index = int((cells == weights.flat_index(tuple(path.cells[-1]))).argmax())
@@ -111,6 +118,33 @@ class NearestGoal:
                 except NoPlan as failure:
                     failures.append(failure)
             raise _none_reachable(failures)
+
+    def _finish(self, search: Pass, start: Cell, roots: list[int]) -> Iterator[None]:
+        """A search that turns out to be long goes on by the coarse bound, which knows the walls."""
+        precomputed, settings = self._model.precomputed, self._settings
+        has_bound = precomputed.heuristic_for("auto") == "hierarchical"
+        switch_at = self.expansions + _PLAIN_EXPANSIONS if has_bound else inf
+        while not search.done and self.expansions < switch_at:
+            yield
+            self.expansions += search.advance(self._budget)
+        if search.done:
+            return
+        assert self._tree is not None
+        weights = self._costmap.weights
+        coarse = self._coarse = self._coarse or CoarseBound(
+            precomputed, self._costmap.heaviest, settings.connectivity
+        )
+        # The bound holds for all the goals, and is tightest round the one that it is aimed at.
+        padded = [divmod(root, weights.cols + 2) for root in roots]
+        aim = min(((row - 1, col - 1) for row, col in padded), key=lambda cell: dist(cell, start))
+        coarse.set_goal(aim, forget=True, margins=_MARGINS)
+        while (found := coarse.heuristic(start, self._budget)) is None:
+            yield
+        self.expansions, coarse.expansions = self.expansions + coarse.expansions, 0
+        search = guided(self._tree, weights, settings.connectivity, start, found[0])
+        while not search.done:
+            yield
+            self.expansions += search.advance(self._budget)
 
     def _each_in_turn(
         self, start: OptionalYawPose, goals: list[OptionalYawPose], tolerance: float

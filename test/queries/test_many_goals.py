@@ -9,6 +9,7 @@ from random_worlds import random_grid, random_place, random_settings
 from rooms import fill, planner_on, walled_room
 
 from astar_planner import Planner, Status
+from astar_planner.queries import nearest_goal
 
 OFF_MAP = (1e4, -1e4)
 
@@ -35,7 +36,9 @@ def places(rng, oracle, number):
 
 
 @pytest.mark.parametrize("seed", range(60))
-def test_tables_and_nearest_goals_equal_the_oracles(seed):
+def test_tables_and_nearest_goals_equal_the_oracles(seed, monkeypatch):
+    if seed % 4 < 2:  # These maps are too small to need the coarse bound.
+        monkeypatch.setattr(nearest_goal, "_PLAIN_EXPANSIONS", 0)
     rng, planner, oracle = world(seed, algorithm=("astar", "jps", "greedy")[seed % 3], weight=3)
     starts, goals = (places(rng, oracle, rng.integers(1, 7)) for _ in range(2))
     expected = oracle_table(oracle, starts, goals)
@@ -149,6 +152,16 @@ def test_the_search_for_the_nearest_carries_on_and_sees_changes_of_the_map():
     planner.plan_to_nearest(START, goals, deadline=1e-6)
     planner.patch_map(100, 0, np.full((1, 200), 100))
     assert planner.plan_to_nearest(START, goals).status is Status.NO_PATH
+
+
+def test_far_goals_behind_a_wall_are_found_without_flooding_the_room_as_a_door_comes_and_goes():
+    planner = planner_on(fill(walled_room(30, 30), (5, 5.2), (0, 28)))
+    start, goals = (3, 2), [(x, y) for x in (8, 9, 10) for y in (2, 3, 4)]
+    for door in (100, 0, 100):
+        planner.patch_map(400, 100, np.full((40, 4), door))
+        plan, costs = planner.plan_to_nearest(start, goals), planner.costs([start], goals)[0]
+        assert (plan.goal_index, plan.cost) == (costs.argmin(), pytest.approx(costs.min()))
+        assert plan.expansions < planner.grid.data.size / 4
 
 
 @pytest.mark.heavy

@@ -15,6 +15,7 @@ from astar_planner.spaces.grid.heuristics import (
     NO_LANDMARKS,
     TIGHTEST,
     DistanceHeuristic,
+    Heuristic,
 )
 from astar_planner.spaces.grid.moves import costliest_step
 from astar_planner.spaces.grid.step_space import StepSpace
@@ -34,11 +35,29 @@ def exact_search(
 ) -> Pass:
     """Plant `roots`, which are flat indices. Return A* toward `target`, or a flood without one."""
     tree.plant(*roots)
-    # Without a heuristic, buckets as wide as a step reopen nothing.
-    heuristic, bucket_bits = NO_HEURISTIC, 8
-    if target is not None:
-        index, metric = weights.flat_index(target), TIGHTEST[connectivity]
-        heuristic, bucket_bits = DistanceHeuristic(index, *target, metric, landmarks), 4
+    if target is None:  # Without a heuristic, buckets as wide as a step reopen nothing.
+        return _pass(tree, weights, connectivity, NO_HEURISTIC.target, NO_HEURISTIC, 8)
+    index, metric = weights.flat_index(target), TIGHTEST[connectivity]
+    return guided(
+        tree, weights, connectivity, target, DistanceHeuristic(index, *target, metric, landmarks)
+    )
+
+
+def guided(
+    tree: SearchTree, weights: WeightGrid, connectivity: int, target: Cell, heuristic: Heuristic
+) -> Pass:
+    """Return A* that carries on with the tree as it is. `heuristic` must never overestimate."""
+    return _pass(tree, weights, connectivity, weights.flat_index(target), heuristic, 4)
+
+
+def _pass(
+    tree: SearchTree,
+    weights: WeightGrid,
+    connectivity: int,
+    target: int,
+    heuristic: Heuristic,
+    bucket_bits: int,
+) -> Pass:
     diagonals = connectivity == 8
-    space = StepSpace(weights, diagonals, diagonals, heuristic.target, heuristic)
+    space = StepSpace(weights, diagonals, diagonals, target, heuristic)
     return Pass(tree, space, proving(1.0, 1.0, bucket_bits))
