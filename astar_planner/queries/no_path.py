@@ -50,7 +50,10 @@ class NoPathInquiry:
         self._layers = {name: copy(layer) for name, layer in layers.items()}
 
     def explain(self) -> Work[Explanation]:
-        bottleneck = yield from self._bottleneck()
+        try:
+            bottleneck = yield from self._bottleneck()
+        except NoPlan as off_the_map:
+            return Explanation(str(off_the_map), None)
         suspects = [name for name in _WITHOUT if name in self._layers]
         if not self._settings.allow_unknown:
             suspects.insert(0, _UNKNOWN_SPACE)
@@ -73,9 +76,10 @@ class NoPathInquiry:
         settings = self._settings
         costmap = Costmap(self._grid, settings, self._layers)
         yield
-        start, goal = (self._grid.to_cells(pose[0], pose[1]) for pose in self._ends)
+        own = endpoint_on(costmap, self._ends[0], "start", Status.START_OUTSIDE_MAP)
+        goal = endpoint_on(costmap, self._ends[1], "goal", Status.GOAL_OUTSIDE_MAP).point
+        start = own.point
         with suppress(NoPlan):
-            own = endpoint_on(costmap, self._ends[0], "start", Status.START_OUTSIDE_MAP)
             start = centre(way_out(own, own, costmap, settings).cells[-1])
         return (yield from find_bottleneck(costmap, settings, start, goal, settings.goal_tolerance))
 

@@ -102,3 +102,10 @@ def test_the_explanation_says_what_alone_closes_the_way():
     planner.clear_obstacles()
     planner.set_cost_mask(Grid(room(np.s_[:, 70]).data, 0.1))
     assert why(planner).endswith("There is a way without the cost mask.")
+
+
+@pytest.mark.parametrize("ends", [((-1, 3), (2, 3)), ((2, 3), (99, 3))])
+def test_an_end_off_the_map_is_named_and_not_taken_for_a_sealed_way(ends):
+    message, bottleneck = planner_on(room()).why_no_path(*ends)
+    assert "outside the map" in message
+    assert bottleneck is None
