@@ -49,8 +49,6 @@ def load_once(warm_up: Callable[[], None]) -> None:
     """
     if warm_up in _loaded:  # Do not wait for a thread that is compiling other kernels.
         return
-    if warm_up in _loaded:  # So it need not wait while another thread compiles other kernels.
-        return
     with _loading:
         if warm_up in _loaded or warm_up in _running or _config["DISABLE_JIT"]:
             return

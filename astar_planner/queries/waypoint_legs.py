@@ -13,8 +13,6 @@ from astar_planner.core.plan import Plan, Status
 from astar_planner.core.settings import Settings
 from astar_planner.core.types import Poses
 from astar_planner.maps.grid import Grid
-from astar_planner.queries.waypoint_joints import with_rounded_joints
-from astar_planner.spaces.lattice.body_robot import BodyRobot
 from astar_planner.spaces.robot_model import RobotModel
 
 Place = tuple[float, ...]
@@ -95,7 +93,11 @@ class LegSearch:
                 leg.start, leg.goal, stop=self._stop, deadline=deadline, goal_tolerance=tolerance
             )
             self.expansions += plan.expansions
-            if plan.status is Status.OK and isinstance(robot := planner.robot_model, BodyRobot):
+            if plan.status is Status.OK and planner.settings.has_headings:
+                # Imported late, so that a planner for a disc loads nothing of the lattice.
+                from astar_planner.spaces.lattice.waypoint_joints import with_rounded_joints
+
+                robot: Any = planner.robot_model
                 plan = with_rounded_joints(plan, robot, at_start=index > 0, at_end=not is_last)
         if index and plan.status is Status.OK and not plan.unfinished:
             self._found[key] = plan

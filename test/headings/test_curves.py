@@ -45,7 +45,7 @@ def test_lengths_equal_those_of_ompl(name, reverse_factor):
         assert abs(curve[:, 0]).sum() == pytest.approx(length)
 
 
-@pytest.mark.parametrize("radius, reverse_factor", product([0.0, 0.8], [1.0, 3.0, inf]))
+@pytest.mark.parametrize("radius, reverse_factor", [*product([0.0, 0.8], [1.0, 3.0, inf])])
 def test_every_curve_ends_at_its_goal(radius, reverse_factor):
     for goal in goals(400):
         _, curve = open_floor_curve(Steering(radius, reverse_factor, 0.2, 0.1), START, goal)
@@ -53,7 +53,7 @@ def test_every_curve_ends_at_its_goal(radius, reverse_factor):
         assert reverse_factor < inf or curve[:, 0].min() >= 0
 
 
-@pytest.mark.parametrize("straight, first, last", product([0, 2], [0, 0.4, -3], [0, 1, -0.2]))
+@pytest.mark.parametrize("straight, first, last", [*product([0, 2], [0, 0.4, -3], [0, 1, -0.2])])
 def test_rounding_never_turns_a_simple_curve_into_a_loop(straight, first, last):
     motions = np.array([(abs(first), first), (straight, 0), (abs(last), last)], float)
     for start in goals(40):

@@ -55,11 +55,11 @@ def test_obstacles_that_come_and_go_cost_no_rebuild():
     planner.patch_map(25, 30, [[100]])
     planner.patch_map(10, 30, [[0]])
     planner.prepare()
-    landmarks = planner._precomputed.landmarks
+    landmarks = planner._model.precomputed.landmarks
     for row, col, value in [(25, 30, 0), (10, 30, 100), (5, 5, 100), (5, 5, 0), (25, 30, 100)]:
         planner.patch_map(row, col, [[value]])
         planner.prepare()
-        assert planner._precomputed.landmarks is landmarks
+        assert planner._model.precomputed.landmarks is landmarks
         assert_exact(planner)
     assert planner.plan(START, GOAL).expansions < unprepared.plan(START, GOAL).expansions
 
@@ -67,11 +67,11 @@ def test_obstacles_that_come_and_go_cost_no_rebuild():
 @pytest.mark.heavy
 def test_landmarks_are_renewed_once_much_has_been_added():
     planner = prepared(side=1200)
-    landmarks = planner._precomputed.landmarks
+    landmarks = planner._model.precomputed.landmarks
     planner.patch_map(0, 0, np.full((1, 1200), 100))
-    assert planner._precomputed.landmarks is landmarks
+    assert planner._model.precomputed.landmarks is landmarks
     planner.prepare()
-    assert planner._precomputed.landmarks is not landmarks
+    assert planner._model.precomputed.landmarks is not landmarks
 
 
 @pytest.mark.parametrize("slices", [1, 2, 3, 5, 9])
