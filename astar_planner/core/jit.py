@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable
 from functools import cache, wraps
+from types import FunctionType
 from typing import Any, TypeVar, cast
 
 import numba
@@ -47,12 +48,13 @@ def kernel(function: Function) -> Function:
     """
     if _config.DISABLE_JIT:
         return function
-    dispatcher: Any = _cached(function, **_OPTIONS)
     by_fingerprint: dict[int, Callable[..., Any]] = {}
     kept_alive: list[Any] = []
 
     def first_call(*arguments: Any) -> Any:
         types = tuple(map(numba.typeof, arguments))
+        classes = [type(each).__name__ for each in arguments if hasattr(each, "_fields")]
+        dispatcher = _dispatcher_for(function, *classes)
         if types not in dispatcher.overloads and not is_warming_up():
             missed_by_warm_up.append(f"{function.__name__}{types}")
         if len(by_fingerprint) > _MOST_FINGERPRINTS:  # Equal dtypes can be separate objects.
@@ -70,6 +72,18 @@ def kernel(function: Function) -> Function:
         return compiled(*arguments)
 
     return cast(Function, call)
+
+
+@cache
+def _dispatcher_for(function: Any, *classes: str) -> Any:
+    """Keep a kernel on disk under the names of the NamedTuples that it is called with.
+
+    Numba imports every class in a kernel's index. With one index for the search loop, a planner
+    for a disc would import the lattice.
+    """
+    copy = FunctionType(function.__code__, function.__globals__)
+    copy.__qualname__ = "-".join((function.__qualname__, *classes))
+    return _cached(copy, **_OPTIONS)
 
 
 def _cached(function: Callable[..., Any], **options: Any) -> Any:
