@@ -1,5 +1,5 @@
 <?xml version="1.0"?>
-<!-- Nav2 drives to one pose, along paths from astar_planner. For Jazzy and Kilted. -->
+<!-- Nav2 drives to one pose, along paths from astar_planner. For Jazzy and later. -->
 <root BTCPP_format="4" main_tree_to_execute="AstarPlannerToPose">
   <BehaviorTree ID="AstarPlannerToPose">
     <RecoveryNode name="RetryAfterRecovery" number_of_retries="6">
@@ -7,13 +7,31 @@
       <!-- A failed plan halts FollowPath, so the robot never drives on along a blocked path. -->
       <PipelineSequence name="PlanAndFollow">
         <ControllerSelector default_controller="FollowPath" selected_controller="{controller}"/>
-        <RateController hz="1.0">
-          <ComputePathToPose server_name="astar_planner/compute_path_to_pose" server_timeout="500"
-                             planner_id="GridBased" goal="{goal}" path="{path}"
-                             error_code_id="{compute_path_error_code}"/>
+        <RateController hz="2.0">
+          <RecoveryNode name="RetryPlanning" number_of_retries="1">
+            <ComputePathToPose server_name="astar_planner/compute_path_to_pose" server_timeout="500"
+                               planner_id="GridBased" goal="{goal}" path="{path}"
+                               error_code_id="{compute_path_error_code}"/>
+            <!-- The planner holds the retry until the cleared costmap has been updated. -->
+            <Sequence>
+              <WouldAPlannerRecoveryHelp error_code="{compute_path_error_code}"/>
+              <ClearEntireCostmap service_name="global_costmap/clear_entirely_global_costmap"/>
+            </Sequence>
+          </RecoveryNode>
         </RateController>
-        <FollowPath path="{path}" controller_id="{controller}"
-                    error_code_id="{follow_path_error_code}"/>
+        <RecoveryNode name="RetryFollowing" number_of_retries="1">
+          <!-- Something that passes by must not use up one of the six recoveries. While the
+               controller finds no way forward (104, 106), it stands, and plans keep coming. -->
+          <RecoveryNode name="LetItPass" number_of_retries="15">
+            <FollowPath path="{path}" controller_id="{controller}"
+                        error_code_id="{follow_path_error_code}"/>
+            <ScriptCondition code="follow_path_error_code == 104 || follow_path_error_code == 106"/>
+          </RecoveryNode>
+          <Sequence>
+            <WouldAControllerRecoveryHelp error_code="{follow_path_error_code}"/>
+            <ClearEntireCostmap service_name="local_costmap/clear_entirely_local_costmap"/>
+          </Sequence>
+        </RecoveryNode>
       </PipelineSequence>
 
       <Sequence name="RecoverIfItCanHelp">
@@ -23,12 +41,18 @@
         </Fallback>
         <ReactiveFallback name="UnlessTheGoalChanges">
           <GoalUpdated/>
+          <!-- Listed twice, because Lyrical starts over only with a port that Jazzy lacks. -->
           <RoundRobin name="NextRecovery">
             <Sequence name="ClearCostmaps">
               <ClearEntireCostmap service_name="local_costmap/clear_entirely_local_costmap"/>
               <ClearEntireCostmap service_name="global_costmap/clear_entirely_global_costmap"/>
-              <!-- The planner sees the cleared costmap only once that is updated and published. -->
-              <Wait name="WaitForTheCostmap" wait_duration="2.5"/>
+            </Sequence>
+            <Spin spin_dist="1.57" error_code_id="{spin_error_code}"/>
+            <Wait name="WaitForTheWayToOpen" wait_duration="5.0"/>
+            <BackUp backup_dist="0.3" backup_speed="0.15" error_code_id="{backup_error_code}"/>
+            <Sequence name="ClearCostmaps">
+              <ClearEntireCostmap service_name="local_costmap/clear_entirely_local_costmap"/>
+              <ClearEntireCostmap service_name="global_costmap/clear_entirely_global_costmap"/>
             </Sequence>
             <Spin spin_dist="1.57" error_code_id="{spin_error_code}"/>
             <Wait name="WaitForTheWayToOpen" wait_duration="5.0"/>

@@ -8,5 +8,5 @@
     use_goal_pose: false          # Nav2 takes the goals, and asks this node for paths.
     planner_id: GridBased         # The name that the behaviour trees ask for.
     allow_unknown: true
-    goal_tolerance: 0.25
+    goal_tolerance: 0.5           # As in Nav2's sample parameters.
     cost_travel_multiplier: 2.0

@@ -70,6 +70,7 @@
     controller_id: ""             # The controller to ask for; empty is the server's only one.
     goal_checker_id: ""           # The goal checker to ask for, likewise.
     progress_checker_id: ""       # The progress checker to ask for, likewise.
+    path_handler_id: ""           # The path handler to ask for, likewise; since Lyrical.
 
     # Start-up
     use_goal_pose: true           # Take goals from goal_pose. Read at start-up only.

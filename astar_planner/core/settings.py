@@ -202,6 +202,7 @@ class NodeSettings:
     controller_id: str = _setting("", "The controller to ask for; empty is the server's only one.")
     goal_checker_id: str = _setting("", "The goal checker to ask for, likewise.")
     progress_checker_id: str = _setting("", "The progress checker to ask for, likewise.")
+    path_handler_id: str = _setting("", "The path handler to ask for, likewise; since Lyrical.")
     use_goal_pose: bool = _setting(True, "Take goals from goal_pose. Read at start-up only.")
     autostart: bool = _setting(True, "Configure and activate unasked. Read at start-up only.")
 

@@ -38,6 +38,11 @@ def raw_costs(
     return costs
 
 
+def as_published(costs: bytes) -> NDArray[np.int8]:
+    """Turn costs from 0 to 255 into the values that Nav2 publishes for them."""
+    return np.frombuffer(costs.translate(_PUBLISHED.tobytes()), np.int8)
+
+
 def published_grid(costmap: Costmap, settings: Settings) -> Grid:
     """Return the whole map as Nav2 publishes a costmap: 0, 1..98, 99, 100 and -1."""
     grid, stored = costmap.grid, costmap.weights.unpadded(costmap.weights.flat)

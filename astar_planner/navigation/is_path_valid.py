@@ -20,11 +20,17 @@ def invalid_poses_ahead(
     robot: Pose | None,
     max_cost: int = LETHAL,
     unknown_is_obstacle: bool = False,
+    lookahead: float = -1.0,
 ) -> list[int]:
-    """Return the indices of the invalid poses. What lies behind the robot does not count."""
+    """Return the indices of the invalid poses. What lies behind the robot does not count.
+
+    A positive `lookahead` ends the check at the first pose that lies so many metres along the path.
+    """
     if not len(poses):
         return [0]
     first, ahead = _part_ahead(poses, robot)
+    if lookahead > 0:
+        ahead = ahead[: np.searchsorted(distances_along(ahead), lookahead) + 1]
     costs = planner.cell_costs(ahead)
     invalid = np.where(costs == NO_INFORMATION, unknown_is_obstacle, costs >= max_cost)
     if (blocked := planner.first_invalid_pose(ahead)) is not None:

@@ -12,8 +12,13 @@ from numpy.typing import NDArray
 from astar_planner.core.limits import MAX_POSES
 from astar_planner.core.rigid_transforms import Poses3D, planar_pose, planar_poses, quaternion_z_w
 from astar_planner.core.types import Poses
-from astar_planner.maps.grid import Grid, check_size, checked_values
-from astar_planner.ros.message_conversions import checked_matrix, checked_poses_3d
+from astar_planner.maps.grid import Grid, checked_values
+from astar_planner.ros.message_conversions import (
+    as_written,
+    check_length,
+    checked_matrix,
+    checked_poses_3d,
+)
 from astar_planner.runtime.frame_transformer import frame_name
 from astar_planner.runtime.map_buffer import Patch, StampedGrid
 
@@ -30,10 +35,8 @@ def read_grid(message: bytes, name: str) -> StampedGrid:
     resolution, width, height = reader.numbers("fII")
     origin = reader.numbers("ddddddd")
     cells = reader.cells(height, width, name)
-    # The shortest decimal of the 32-bit float is what the map's author wrote: 0.05, say.
-    resolution = float(str(np.float32(resolution)))
     pose = planar_pose(checked_matrix(origin[:3], origin[3:], f"{name}'s origin"))
-    return StampedGrid(Grid(cells, resolution, pose), frame, stamp)
+    return StampedGrid(Grid(cells, as_written(resolution), pose), frame, stamp)
 
 
 def read_patch(message: bytes) -> Patch:
@@ -59,18 +62,35 @@ def read_path(message: bytes) -> tuple[Poses, str, float]:
 
 def path_bytes(poses: Poses, header: Any) -> bytes:
     """Encode a nav_msgs/Path whose poses all carry `header`."""
-    frame = header.frame_id.encode() + b"\0"
-    stamped = struct.pack("<iII", header.stamp.sec, header.stamp.nanosec, len(frame)) + frame
-    start = _padded(stamped, 4) + struct.pack("<I", len(poses))
+    return b"".join((_LITTLE_ENDIAN, *_path_parts(poses, _header_bytes(header))))
+
+
+def with_poses(message: bytes, poses: Poses, header: Any) -> bytes:
+    """`message` holds a Path of one pose, both with `header`. Put `poses` in that pose's place.
+
+    Every pose ends on a multiple of eight bytes, so the fields after the path stay aligned.
+    """
+    stamped, body = _header_bytes(header), message[len(_LITTLE_ENDIAN) :]
+    start, records = _path_parts(poses, stamped, before=body[: body.index(stamped)])
+    return b"".join((_LITTLE_ENDIAN, start, records, body[len(start) + _POSE_BYTES :]))
+
+
+def _header_bytes(header: Any) -> bytes:
+    frame: bytes = header.frame_id.encode() + b"\0"
+    return struct.pack("<iII", header.stamp.sec, header.stamp.nanosec, len(frame)) + frame
+
+
+def _path_parts(poses: Poses, stamped: bytes, before: bytes = b"") -> tuple[bytes, Any]:
+    """Return the bytes up to the first pose's position, and those from there on."""
+    start = _padded(before + stamped, 4) + struct.pack("<I", len(poses))
     if not len(poses):
-        return _LITTLE_ENDIAN + start
+        return start, b""
     # Only the first pose's padding depends on what stands before it.
     record = np.frombuffer(_padded(stamped, 8) + bytes(_POSE_BYTES), np.float64)
     records = np.tile(record, (len(poses), 1))
     records[:, -7:-5] = poses[:, :2]
     records[:, -2], records[:, -1] = quaternion_z_w(poses[:, 2])
-    from_first_pose = records.ravel()[len(record) - 7 :]
-    return b"".join((_LITTLE_ENDIAN, _padded(start + stamped, 8), from_first_pose.data))
+    return _padded(start + stamped, 8), records.ravel()[len(record) - 7 :].data
 
 
 def _padded(data: bytes, alignment: int) -> bytes:
@@ -118,13 +138,8 @@ class Reader:
         return poses
 
     def cells(self, rows: int, cols: int, name: str) -> NDArray[np.int8]:
-        check_size(rows, cols, name)
         (length,) = self.numbers("I")
-        if length != rows * cols:
-            raise ValueError(
-                f"{name} has {length} values in its data, but its size of {cols} x {rows} cells "
-                f"needs a length of {rows * cols}"
-            )
+        check_length(length, rows, cols, name)
         return np.frombuffer(self._bytes(length), np.int8).reshape(rows, cols)
 
     def _bytes(self, count: int) -> memoryview:

@@ -10,6 +10,7 @@ from astar_planner.control.follower import FollowerReport, FollowerState
 from astar_planner.control.velocity import CONTROL_PERIOD
 from astar_planner.core.settings import Settings
 from astar_planner.files.parameter_file import FOLLOWER_NAME
+from astar_planner.ros.callback_thread import CallbackThread
 from astar_planner.ros.cdr import read_path
 from astar_planner.ros.clock_jumps import on_jump_back
 from astar_planner.ros.cmd_vel_publisher import CmdVelPublisher
@@ -18,7 +19,6 @@ from astar_planner.ros.message_conversions import stamped_pose_from_msg
 from astar_planner.ros.parameters import declare_settings, watch_settings
 from astar_planner.ros.qos import NEWEST_OF_ANY_PUBLISHER
 from astar_planner.ros.sensor_subscriptions import SensorSubscriptions
-from astar_planner.ros.stream_reader import StreamReader
 from astar_planner.ros.tf_listener import TfListener
 from astar_planner.runtime.follower_runtime import FollowerRuntime
 from astar_planner.runtime.frame_transformer import frame_name
@@ -38,7 +38,7 @@ class FollowerNode(Node):
         # Undeclared names are let through, to be refused with the nearest spelling.
         super().__init__(FOLLOWER_NAME, allow_undeclared_parameters=True, **options)
         self._settings = declare_settings(self)
-        self._streams = streams = StreamReader(self)
+        self._streams = streams = CallbackThread(self, "streams")
         self.runtime = FollowerRuntime(self._settings, TfListener(self, streams))
         self._cmd_vel, self._status = CmdVelPublisher(self), FollowerStatus(self)
         self._steps = 0

@@ -21,8 +21,10 @@ from astar_planner.core.rigid_transforms import (
     quaternion_z_w,
 )
 from astar_planner.core.types import Pose, Poses
-from astar_planner.maps.grid import Grid, checked_pose, checked_poses
+from astar_planner.maps.grid import Grid, check_size, checked_pose, checked_poses
+from astar_planner.maps.nav2_scale import as_published
 from astar_planner.runtime.frame_transformer import StampedPose, frame_name
+from astar_planner.runtime.map_buffer import StampedGrid
 
 
 def seconds_from_msg(stamp: Any) -> float:
@@ -69,6 +71,29 @@ def checked_poses_3d(poses: Poses3D) -> Poses3D:
     return poses
 
 
+def as_written(number: float) -> float:
+    """The shortest decimal of a 32-bit float is what its author wrote: 0.05, say."""
+    return float(str(np.float32(number)))
+
+
+def check_length(length: int, rows: int, cols: int, name: str) -> None:
+    check_size(rows, cols, name)
+    if length != rows * cols:
+        raise ValueError(
+            f"{name} has {length} values in its data, but its size of {cols} x {rows} cells "
+            f"needs a length of {rows * cols}"
+        )
+
+
+def grid_from_costmap_msg(costmap: Any) -> StampedGrid:
+    """Turn a nav2_msgs/Costmap into the grid that the costmap's topic would carry."""
+    header, layout = costmap.header, costmap.metadata
+    check_length(len(costmap.data), layout.size_y, layout.size_x, "the costmap")
+    cells = as_published(bytes(costmap.data)).reshape(layout.size_y, layout.size_x)
+    grid = Grid(cells, as_written(layout.resolution), pose_from_msg(layout.origin))
+    return StampedGrid(grid, frame_name(header.frame_id), seconds_from_msg(header.stamp))
+
+
 def to_pose_msg(pose: Sequence[float]) -> Any:
     x, y, yaw = map(float, pose)
     z, w = map(float, quaternion_z_w(yaw))
@@ -89,7 +114,7 @@ def header_for(node: Any, frame: str) -> Any:
 
 
 def to_path_msg(poses: Poses, header: Any) -> Any:
-    """For services and actions, which cannot send bytes. Topics use `cdr.path_bytes`.
+    """For the goal of an action. Topics use `cdr.path_bytes`, and replies `reply_with_poses`.
 
     The constructors would take 17 times as long, so this fills the slots that they would fill.
     """

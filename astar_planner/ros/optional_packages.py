@@ -13,6 +13,7 @@ def _module(name: str) -> Any:
 
 tf2_ros = _module("tf2_ros")
 map_msgs = _module("map_msgs.msg")
+bond_msgs = _module("bond.msg")
 nav2_actions = _module("nav2_msgs.action")
 nav2_services = _module("nav2_msgs.srv")
 

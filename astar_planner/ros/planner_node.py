@@ -14,20 +14,28 @@ from astar_planner.core.settings import Settings
 from astar_planner.files.parameter_file import NODE_NAME
 from astar_planner.maps.keepout_layer import COST_MASK
 from astar_planner.navigation.status_report import Report
-from astar_planner.ros.action_servers import planning_actions
+from astar_planner.ros.callback_thread import CallbackThread
 from astar_planner.ros.cdr import path_bytes, read_grid, read_patch
 from astar_planner.ros.clock_jumps import on_jump_back
 from astar_planner.ros.debug_topics import DebugTopics
 from astar_planner.ros.follow_path_client import FollowPathClient
+from astar_planner.ros.heartbeat import Heartbeat
 from astar_planner.ros.map_subscription import MapSubscription
 from astar_planner.ros.message_conversions import header_for, stamped_pose_from_msg
-from astar_planner.ros.optional_packages import describe_missing, map_msgs
+from astar_planner.ros.nav2_costmap import Nav2Costmap
+from astar_planner.ros.optional_packages import (
+    bond_msgs,
+    describe_missing,
+    map_msgs,
+    nav2_actions,
+    nav2_services,
+)
 from astar_planner.ros.parameters import declare_settings, watch_settings
+from astar_planner.ros.planning_actions import ACTIONS, PlanningAction
 from astar_planner.ros.qos import NEWEST_OF_ANY_PUBLISHER
 from astar_planner.ros.sensor_subscriptions import SensorSubscriptions
 from astar_planner.ros.service_servers import ServiceServers
 from astar_planner.ros.status_publisher import StatusPublisher
-from astar_planner.ros.stream_reader import StreamReader
 from astar_planner.ros.tf_listener import TfListener
 from astar_planner.runtime.frame_transformer import frame_name
 from astar_planner.runtime.path_state_machine import GoalPath
@@ -49,10 +57,13 @@ class PlannerNode(LifecycleNode):
         settings = declare_settings(self)
         self._map_topic = self.resolve_topic_name("map")
         self._map_subscriptions: list[MapSubscription] = []
+        self._costmap: Nav2Costmap | None = None
+        # A lifecycle manager can manage only a node that does not start by itself.
+        self._heartbeat = Heartbeat(self) if bond_msgs and not settings.autostart else None
         self._plan = self.create_publisher(Path, "plan", 10)
         self._status = StatusPublisher(self)
 
-        self._streams = StreamReader(self)
+        self._streams = CallbackThread(self, "streams")
         self.runtime = PlannerRuntime(
             settings, TfListener(self, self._streams), self, self._map_topic
         )
@@ -67,10 +78,13 @@ class PlannerNode(LifecycleNode):
         watch_settings(self, settings, self._on_settings)
         self._subscribe_to_poses(settings)
         ServiceServers(self, self.runtime, self._status)
-        self._actions = planning_actions(self, self.runtime, self._status, self._debug_topics)
+        self._actions = actions = CallbackThread(self, "actions")
+        for name in ACTIONS if nav2_actions else ():
+            PlanningAction(self, actions, name, self.runtime, self._status, self._debug_topics)
         self._refuse_forbidden_transitions()
         self._watch_clock()
         self._streams.start()
+        self._actions.start()
         self._follow_path.update()
         if missing := describe_missing():
             self.get_logger().info(missing)
@@ -88,11 +102,10 @@ class PlannerNode(LifecycleNode):
 
     def destroy_node(self) -> None:
         self._streams.close()
+        self._actions.close()
         self.runtime.close()
         self._jump_handle.unregister()
         self._follow_path.destroy()
-        for action in self._actions:
-            action.destroy()
         super().destroy_node()
 
     # The runtime's outputs.
@@ -122,6 +135,8 @@ class PlannerNode(LifecycleNode):
             callback = self._status.refusing_bad(what, take)
             self._map_subscriptions.append(MapSubscription(self, kind, topic, callback, depth))
 
+        if self._map_topic.endswith("/costmap") and hasattr(nav2_services, "GetCostmap"):
+            self._costmap = Nav2Costmap(self, self._map_topic, self.runtime, self._status)
         subscribe(OccupancyGrid, "keepout_mask", "a keepout mask", self._on_mask)
         subscribe(OccupancyGrid, "keepout_filter_mask", "a cost mask", self._on_cost_mask)
         subscribe(OccupancyGrid, "map", "a map", self._on_map)
@@ -134,6 +149,8 @@ class PlannerNode(LifecycleNode):
     def on_activate(self, _: Any) -> Any:
         self.runtime.activate()
         self._status.set_active(True)
+        if self._heartbeat is not None:
+            self._heartbeat.start()
         return TransitionCallbackReturn.SUCCESS
 
     def on_deactivate(self, _: Any) -> Any:
@@ -143,6 +160,9 @@ class PlannerNode(LifecycleNode):
     def on_cleanup(self, _: Any) -> Any:
         while self._map_subscriptions:
             self._map_subscriptions.pop().destroy()
+        if self._costmap is not None:
+            self._costmap.destroy()
+            self._costmap = None
         self._sensors.close()
         self.runtime.inputs.clear()
         self.runtime.sensors.reset()
@@ -155,6 +175,8 @@ class PlannerNode(LifecycleNode):
     def _deactivate(self) -> None:
         self.runtime.deactivate()
         self._status.set_active(False)
+        if self._heartbeat is not None:
+            self._heartbeat.stop()
 
     # Setting up.
 
@@ -188,7 +210,8 @@ class PlannerNode(LifecycleNode):
     # Callbacks.
 
     def _on_map(self, message: bytes) -> None:
-        self.runtime.inputs.put_map(read_grid(message, "the map"))
+        put = self.runtime.inputs.put_map if self._costmap is None else self._costmap.put_published
+        put(read_grid(message, "the map"))
 
     def _on_mask(self, message: bytes) -> None:
         self.runtime.inputs.put_mask(read_grid(message, "the mask"))

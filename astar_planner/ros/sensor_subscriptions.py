@@ -14,7 +14,7 @@ _READERS = {LaserScan: read_scan, PointCloud2: read_cloud}
 
 
 class SensorSubscriptions:
-    """`node` may be a `StreamReader`. Call the methods from one thread at a time."""
+    """`node` may be a `CallbackThread`. Call the methods from one thread at a time."""
 
     def __init__(
         self,

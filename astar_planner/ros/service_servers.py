@@ -15,9 +15,9 @@ from astar_planner.ros.message_conversions import (
     header_for,
     poses_3d_from_msg,
     stamped_pose_from_msg,
-    to_path_msg,
 )
 from astar_planner.ros.optional_packages import nav2_services
+from astar_planner.ros.path_reply import reply_with_poses
 from astar_planner.ros.qos import EVERY_CALL
 from astar_planner.ros.status_publisher import StatusPublisher
 from astar_planner.runtime.frame_transformer import frame_name
@@ -60,9 +60,8 @@ class ServiceServers:
             report, poses, frame = await result_of(self._node, request.answer)
             if report.state is not Status.OK:
                 self._status.refuse("a get_plan call", report)
-        header = header_for(self._node, frame or self._runtime.inputs.frame)
-        response.plan = to_path_msg(poses, header)
-        return response
+        response.plan.header = header_for(self._node, frame or self._runtime.inputs.frame)
+        return reply_with_poses(response, response.plan, poses)
 
     def _request_for(self, call: Any) -> PlanRequest:
         # As in move_base, a start left blank is the robot, and a tolerance of 0 is the setting.
@@ -78,16 +77,22 @@ class ServiceServers:
 
     async def _is_path_valid(self, call: Any, response: Any) -> Any:
         try:
+            for name in ("footprint", "layer_name"):  # Since Lyrical.
+                if getattr(call, name, ""):
+                    raise ValueError(f"its {name} is set; only the node's robot and map are known")
             check = self._runtime.check_path(
                 poses_3d_from_msg(call.path),
                 frame_name(call.path.header.frame_id),
                 getattr(call, "max_cost", LETHAL),
                 getattr(call, "consider_unknown_as_obstacle", False),
+                getattr(call, "max_lookahead_distance", -1.0),
             )
             invalid = await result_of(self._node, check)
         except Exception as error:  # Whatever went wrong, the caller must hear "not valid".
             self._status.refuse("an is_path_valid call", error)
             return response
+        if getattr(call, "stop_at_first_collision", False):
+            invalid = invalid[:1]
         response.is_valid, response.invalid_pose_indices = not invalid, invalid
         if hasattr(response, "success"):
             response.success = True

@@ -5,9 +5,9 @@ from typing import Any
 from rclpy.time import Time
 
 from astar_planner.core.rigid_transforms import Matrix
+from astar_planner.ros.callback_thread import CallbackThread
 from astar_planner.ros.message_conversions import matrix_from_msg, seconds_from_msg
 from astar_planner.ros.optional_packages import tf2_ros
-from astar_planner.ros.stream_reader import StreamReader
 from astar_planner.runtime.frame_transformer import CLOCK_HINT, frame_name
 
 # Localisers date their transforms about a second ahead. Much more is another clock's time.
@@ -17,7 +17,7 @@ _MOST_SECONDS_AHEAD = 5.0
 class TfListener:
     """A `TransformTree`. It is safe to call from any thread."""
 
-    def __init__(self, node: Any, streams: StreamReader | None = None) -> None:
+    def __init__(self, node: Any, streams: CallbackThread | None = None) -> None:
         self.frames: frozenset[str] = frozenset()
         self._clock = node.get_clock()
         self._saw_future = False

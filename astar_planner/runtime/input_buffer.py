@@ -26,6 +26,7 @@ class InputChanges(NamedTuple):
 
     version: int
     settings: Settings
+    missing: str
     map: MapChanges
     from_scratch: bool
     """Whether the planner must forget the map that it has."""
@@ -41,6 +42,8 @@ class InputBuffer:
         self, settings: Settings, transformer: FrameTransformer, on_change: Callable[[], None]
     ) -> None:
         self.settings = settings
+        self.missing = ""
+        """Says what the settings still lack, if nothing may be planned without it."""
         self.version = 0
         """Rises with each input, so that the worker can tell whether it has taken them all."""
         self.kernels = KernelLoader()
@@ -97,13 +100,13 @@ class InputBuffer:
             self.version += 1
         self._on_change()
 
-    def put_settings(self, settings: Settings) -> None:
+    def put_settings(self, settings: Settings, missing: str = "") -> None:
         if (newest := self._maps.newest) is not None:
             cost_model(settings, newest.grid.resolution)
         with self._lock:
             if settings.plan_beyond_map != self.settings.plan_beyond_map:
                 self._maps.start_over()
-            self.settings = settings
+            self.settings, self.missing = settings, missing
             self.version += 1
         self._on_change()
 
@@ -128,7 +131,8 @@ class InputBuffer:
     def take(self) -> InputChanges:
         with self._lock:
             from_scratch, self._from_scratch = self._from_scratch, False
-            return InputChanges(self.version, self.settings, self._maps.take(), from_scratch)
+            maps = self._maps.take()
+            return InputChanges(self.version, self.settings, self.missing, maps, from_scratch)
 
     def masks_in(self, frame: str) -> dict[str, Grid]:
         """Each is the same object until it changes or moves. May raise `Unavailable`."""

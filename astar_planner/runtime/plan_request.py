@@ -39,6 +39,8 @@ class PlanRequest:
     ) -> None:
         check_waypoint_count(len(waypoints))
         self.answer: Future[Answer] = Future()
+        self.goal = waypoints[-1].planar
+        """As it was given, in whatever frame."""
         self._start, self._waypoints = start, waypoints
         self._may_use_main_tree = may_use_main_tree and len(waypoints) == 1
         self._goal_tolerance = goal_tolerance

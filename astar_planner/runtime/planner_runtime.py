@@ -13,8 +13,10 @@ from astar_planner.core.settings import AUTOMATIC, Settings
 from astar_planner.maps.nav2_scale import LETHAL
 from astar_planner.navigation.is_path_valid import invalid_poses_ahead
 from astar_planner.navigation.status_report import GOAL_CANCELLED, NodeState, Report, Unavailable
+from astar_planner.runtime.costmap_footprint import CostmapFootprint
 from astar_planner.runtime.frame_transformer import FrameTransformer, StampedPose, TransformTree
 from astar_planner.runtime.input_buffer import InputBuffer
+from astar_planner.runtime.map_buffer import StampedGrid
 from astar_planner.runtime.obstacle_marker import ObstacleMarker
 from astar_planner.runtime.path_state_machine import Goal, GoalPath, PathOutputs, PathStateMachine
 from astar_planner.runtime.path_watchdog import PathWatchdog
@@ -59,6 +61,7 @@ class PlannerRuntime:
         self.worker = Worker(
             self.inputs, self.path_machine, self._transformer, self._robot, self.sensors, outputs
         )
+        self._given_settings, self._footprint = self.inputs.settings, CostmapFootprint(tree)
         self._margin_warning = ""
 
     # The lifecycle.
@@ -91,7 +94,9 @@ class PlannerRuntime:
     # Settings, poses and the clock.
 
     def configure(self, settings: Settings) -> None:
-        self.inputs.put_settings(self._with_map_type(settings))
+        settings, footprint = self._with_map_type(settings), self._footprint
+        self.inputs.put_settings(footprint.added_to(settings), footprint.missing(settings))
+        self._given_settings = settings
         self._transformer.tolerance = settings.transform_tolerance
         self.sensors.configure(self.inputs.settings)
         self.worker.wake(interrupt=True)
@@ -113,6 +118,22 @@ class PlannerRuntime:
         self.inputs.forget_stamps()
         self.sensors.buffer.clock_jumped_back()
         self.sensors.clear()
+
+    # A Nav2 costmap.
+
+    def put_costmap(self, costmap: StampedGrid, has_footprint: bool) -> None:
+        """Take the grid after one of its updates, and whether it publishes a footprint."""
+        self._footprint.is_published |= has_footprint
+        self._follow_footprint()
+        self.inputs.put_map(costmap)
+        self.worker.retry_gate.costmap_updated()
+        self.worker.wake()
+
+    def put_costmap_footprint(
+        self, corners: Sequence[Sequence[float]], frame: str, stamp: float
+    ) -> None:
+        self._footprint.put(corners, frame, stamp, self._given_settings)
+        self._follow_footprint()
 
     # The active goal.
 
@@ -156,7 +177,12 @@ class PlannerRuntime:
         self.worker.submit(request)
 
     def check_path(
-        self, poses: Poses3D, frame: str, max_cost: int = LETHAL, unknown_is_obstacle: bool = False
+        self,
+        poses: Poses3D,
+        frame: str,
+        max_cost: int = LETHAL,
+        unknown_is_obstacle: bool = False,
+        lookahead: float = -1.0,
     ) -> "Future[list[int]]":
         """Find the indices of the invalid poses in the part of a path that is still ahead."""
         self.require_active()
@@ -171,9 +197,17 @@ class PlannerRuntime:
             with suppress(Unavailable):  # With no pose for the robot, the whole path counts.
                 robot = self._robot.locate(state.frame, state.planner.settings)
             path = planar_poses(poses, transform)
-            return invalid_poses_ahead(state.planner, path, robot, max_cost, unknown_is_obstacle)
+            return invalid_poses_ahead(
+                state.planner, path, robot, max_cost, unknown_is_obstacle, lookahead
+            )
 
         return self.worker.call(check, urgent=True)
+
+    def _follow_footprint(self) -> None:
+        given, footprint = self._given_settings, self._footprint
+        wanted = footprint.added_to(given), footprint.missing(given)
+        if wanted != (self.inputs.settings, self.inputs.missing):
+            self.configure(given)
 
     def _on_input(self) -> None:
         self.path_machine.input_changed()

@@ -21,6 +21,7 @@ from astar_planner.runtime.path_state_machine import GoalPath, PathStateMachine
 from astar_planner.runtime.plan_request import Answer, PlanRequest
 from astar_planner.runtime.planner_updater import PlannerUpdater
 from astar_planner.runtime.pose_sources import PoseSources
+from astar_planner.runtime.retry_gate import RetryGate
 
 Result = TypeVar("Result")
 
@@ -53,6 +54,7 @@ class Worker:
         self._transformer, self._robot, self._sensors = transformer, robot, sensors
         self._jobs: deque[tuple[Callable[[PlannerUpdater], Any], Future[Any]]] = deque()
         self._requests: deque[PlanRequest] = deque()
+        self.retry_gate = RetryGate()
         self._woken, self._closing = Event(), Event()
         self._interrupted, self._explainer = False, NoPathExplainer()
         # The last status that said what the node waits for. Until that changes, the status
@@ -166,7 +168,7 @@ class Worker:
         """Requests share a tree, so they go one by one. Return whether there is more to do."""
         while self._requests and self._requests[0].answer.done():
             self._requests.popleft()
-        if not self._requests:
+        if not self._requests or self.retry_gate.holds(self._requests[0].goal):
             return False
         request, has_goal = self._requests[0], self._machine.goal is not None
         stop = self._time_slice(lambda: has_goal or bool(self._jobs))
@@ -175,6 +177,7 @@ class Worker:
         except Unavailable:
             return False
         if answer is not None:
+            self.retry_gate.note(request.goal, answer.report.state)
             request.resolve(answer)
             self._keep_last_status(state)
             if not has_goal:

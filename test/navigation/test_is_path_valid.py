@@ -24,6 +24,13 @@ def test_only_what_lies_ahead_of_the_robot_counts():
     assert invalid_poses_ahead(planner, LINE[:0], START) == [0]
 
 
+def test_a_lookahead_is_measured_from_the_robot():
+    planner, robot = planner_on(room(PILLAR)), (3.0, 3.05, 0.0)
+    assert invalid_poses_ahead(planner, LINE, robot, lookahead=1.0) == []
+    first = planner.first_invalid_pose(LINE)
+    assert invalid_poses_ahead(planner, LINE, robot, lookahead=2.0)[0] == first
+
+
 def test_the_rest_of_a_long_step_counts_and_so_does_all_of_a_path_far_from_the_robot():
     planner, one_step = planner_on(room(np.s_[25:36, 70])), LINE[[0, -1]]
     assert invalid_poses_ahead(planner, one_step, (6.0, 3.0, 0.0)) == [1]

@@ -19,6 +19,7 @@ from astar_planner.ros.message_conversions import (
     to_path_msg,
     to_pose_msg,
 )
+from astar_planner.ros.path_reply import reply_with_poses
 
 # Each length of name pads differently.
 HEADERS = [
@@ -36,6 +37,19 @@ def test_paths(count):
         assert all(part.header == header for part in (message, *message.poses))
         quick = to_path_msg(poses, header)
         assert quick == message == deserialize_message(serialize_message(quick), Path)
+
+
+@pytest.mark.parametrize("count", [0, 1, 2, 50])
+def test_a_reply_with_poses_is_sent_as_the_same_message_of_objects_would_be(count):
+    kind = pytest.importorskip("nav2_msgs.action").ComputePathToPose.Impl.GetResultService.Response
+    poses = np.random.default_rng(count).uniform(-3, 3, (count, 3))
+    for header in (*HEADERS, Header()):
+        expected, reply = kind(status=4), kind(status=4)
+        for result in (expected.result, reply.result):
+            result.path.header, result.planning_time.nanosec = header, 1234
+        expected.result.path = to_path_msg(poses, header)
+        sent = serialize_message(reply_with_poses(reply, reply.result.path, poses))
+        assert deserialize_message(sent, kind) == expected
 
 
 def test_a_quickly_built_pose_is_a_whole_message_object():

@@ -9,11 +9,14 @@ from ros_harness import result, wait_for
 nav2 = pytest.importorskip("nav2_msgs.action")
 
 # ruff: noqa: E402
-from action_msgs.msg import GoalStatus
+from action_msgs.msg import GoalInfo, GoalStatus, GoalStatusArray
+from action_msgs.srv import CancelGoal
+from builtin_interfaces.msg import Time
 from floors import GOAL, PILLAR, START, WALL, is_detour, room, serpentine, steps
 from nav_msgs.msg import Path
 from rclpy.action import ActionClient
-from rclpy.qos import QoSProfile
+from rclpy.qos import DurabilityPolicy, QoSProfile
+from unique_identifier_msgs.msg import UUID
 
 from astar_planner.core.limits import MAX_WAYPOINTS
 from astar_planner.ros.message_conversions import poses_from_msg
@@ -177,3 +180,35 @@ def test_500_goals_at_once_each_get_a_result(rig, action):
     handles = all_at_once([lambda: client.send_goal_async(goal)] * 500)
     assert all(handle.accepted for handle in handles)
     assert len(all_at_once([handle.get_result_async for handle in handles])) == 500
+
+
+def test_the_protocol_for_unknown_ended_and_all_goals(rig):
+    rig.start_with(serpentine(1000), deadline=0, max_planning_time=0, algorithm="dijkstra")
+    (kind, name), unknown = THROUGH_POSES, UUID(uuid=[7] * 16)
+    latched = QoSProfile(depth=10, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+    statuses = rig.listen(GoalStatusArray, f"astar_planner/{name}/_action/status", latched)
+
+    def cancel(**fields):
+        return rig.call(CancelGoal, f"{name}/_action/cancel_goal", goal_info=GoalInfo(**fields))
+
+    def status_of(goal_id):
+        service = f"{name}/_action/get_result"
+        return rig.call(kind.Impl.GetResultService, service, goal_id=goal_id).status
+
+    assert status_of(unknown) == GoalStatus.STATUS_UNKNOWN
+    assert cancel(goal_id=unknown).return_code == CancelGoal.Response.ERROR_UNKNOWN_GOAL_ID
+    handle = send(rig, THROUGH_POSES, *[(1.0, 99.0), (1.0, 1.0)] * 400, start=START)
+    wait_for(lambda: statuses and statuses[-1].status_list[0].status == GoalStatus.STATUS_EXECUTING)
+    assert not cancel(stamp=Time(sec=1)).goals_canceling
+    assert [info.goal_id for info in cancel().goals_canceling] == [handle.goal_id]
+    assert status_of(handle.goal_id) == status_of(handle.goal_id) == GoalStatus.STATUS_CANCELED
+    wait_for(lambda: statuses[-1].status_list[0].status == GoalStatus.STATUS_CANCELED)
+    assert cancel(goal_id=handle.goal_id).return_code == CancelGoal.Response.ERROR_GOAL_TERMINATED
+
+
+def test_an_action_can_be_remapped(rig):
+    rig.start_planner("~/compute_path_to_pose:=astar_planner/elsewhere")
+    rig.change_map(room())
+    request = nav2.ComputePathToPose.Goal(goal=rig.stamped(*GOAL), start=rig.stamped(*START))
+    request.use_start, client = True, rig.action(nav2.ComputePathToPose, "elsewhere")
+    assert len(path_from(rig, result(rig.on_executor(client.send_goal_async, request))))

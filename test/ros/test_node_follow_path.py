@@ -6,7 +6,9 @@ from ros_harness import result, wait_for
 nav2 = pytest.importorskip("nav2_msgs.action")
 
 # ruff: noqa: E402
+from action_msgs.srv import CancelGoal
 from floors import GOAL, PILLAR, START, WALL, is_detour, is_straight, room
+from nav2_msgs.srv import ClearEntireCostmap
 from rclpy.action import ActionServer, CancelResponse, GoalResponse
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.task import Future
@@ -112,12 +114,31 @@ def test_one_that_is_missing_rejects_or_aborts_shows_in_the_status(rig):
     rig.wait_for_state("OK")
     controller.path(1)
     controller.end("abort")
-    rig.wait_for_state("CONTROLLER_ERROR", "aborted")
+    wait_for(lambda: any("aborted" in status.message for status in rig.statuses))
+    assert is_straight(controller.path(2)), "the same route is sent again"
+    rig.wait_for_state("OK")
+
+
+def test_if_it_keeps_aborting_its_costmap_is_cleared(rig, controller):
+    clears, name = [], "local_costmap/clear_entirely_local_costmap"
+    rig.node.create_service(ClearEntireCostmap, name, lambda _, reply: clears.append(1) or reply)
+    rig.start_driving(room(), follow_path=True)
+    rig.keep_sending(lambda: controller.end("abort"))
+    wait_for(lambda: clears)
+    assert len(controller.goals) > 1
+
+
+def test_a_path_that_someone_else_cancels_is_not_sent_again(rig, controller):
+    rig.start_driving(room(), follow_path=True)
+    controller.path(1)
+    operator = rig.node.create_client(CancelGoal, "follow_path/_action/cancel_goal")
+    wait_for(operator.service_is_ready)
+    result(rig.on_executor(operator.call_async, CancelGoal.Request()))
+    rig.wait_for_state("CONTROLLER_ERROR", "cancelled")
     rig.paths_read = len(rig.paths)
     rig.next_path()
     rig.send_goal(5.0, 5.0)
     assert tuple(controller.path(2)[-1]) == (5.0, 5.0, 0.0)
-    rig.wait_for_state("OK")
 
 
 def test_one_that_restarts_is_sent_the_path_again(rig, controller):

@@ -68,12 +68,12 @@ def scan_message(scan, header, stamp=None):
 
 
 class Process:
-    """A Python child process whose output is kept."""
+    """A child process, by default of Python, whose output is kept."""
 
-    def __init__(self, *arguments, env=None):
+    def __init__(self, *arguments, env=None, program=sys.executable):
         self._log = tempfile.NamedTemporaryFile()  # noqa: SIM115
         self.popen = subprocess.Popen(
-            [sys.executable, *map(str, arguments)],
+            [program, *map(str, arguments)],
             stdout=self._log,
             stderr=subprocess.STDOUT,
             env={**os.environ, **(env or {})},
