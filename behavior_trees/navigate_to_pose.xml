@@ -4,35 +4,35 @@
   <BehaviorTree ID="AstarPlannerToPose">
     <RecoveryNode name="RetryAfterRecovery" number_of_retries="6">
 
-      <!-- A failed plan halts FollowPath, so the robot never drives on along a blocked path. -->
-      <PipelineSequence name="PlanAndFollow">
-        <ControllerSelector default_controller="FollowPath" selected_controller="{controller}"/>
-        <RateController hz="2.0">
-          <RecoveryNode name="RetryPlanning" number_of_retries="1">
+      <RecoveryNode name="RetryPlanning" number_of_retries="3">
+        <!-- A failed plan halts FollowPath, so the robot never drives on along a blocked path. -->
+        <PipelineSequence name="PlanAndFollow">
+          <ControllerSelector default_controller="FollowPath" selected_controller="{controller}"/>
+          <RateController hz="2.0">
             <ComputePathToPose server_name="astar_planner/compute_path_to_pose" server_timeout="500"
                                planner_id="GridBased" goal="{goal}" path="{path}"
                                error_code_id="{compute_path_error_code}"/>
-            <!-- The planner holds the retry until the cleared costmap has been updated. -->
+          </RateController>
+          <RecoveryNode name="RetryFollowing" number_of_retries="1">
+            <!-- Not each thing that passes by should use up one of the six recoveries. While the
+                 controller finds no way forward (104, 106), it stands, and plans keep coming. -->
+            <RecoveryNode name="LetItPass" number_of_retries="15">
+              <FollowPath path="{path}" controller_id="{controller}"
+                          error_code_id="{follow_path_error_code}"/>
+              <ScriptCondition code="follow_path_error_code == 104 || follow_path_error_code == 106"/>
+            </RecoveryNode>
             <Sequence>
-              <WouldAPlannerRecoveryHelp error_code="{compute_path_error_code}"/>
-              <ClearEntireCostmap service_name="global_costmap/clear_entirely_global_costmap"/>
+              <WouldAControllerRecoveryHelp error_code="{follow_path_error_code}"/>
+              <ClearEntireCostmap service_name="local_costmap/clear_entirely_local_costmap"/>
             </Sequence>
           </RecoveryNode>
-        </RateController>
-        <RecoveryNode name="RetryFollowing" number_of_retries="1">
-          <!-- Something that passes by must not use up one of the six recoveries. While the
-               controller finds no way forward (104, 106), it stands, and plans keep coming. -->
-          <RecoveryNode name="LetItPass" number_of_retries="15">
-            <FollowPath path="{path}" controller_id="{controller}"
-                        error_code_id="{follow_path_error_code}"/>
-            <ScriptCondition code="follow_path_error_code == 104 || follow_path_error_code == 106"/>
-          </RecoveryNode>
-          <Sequence>
-            <WouldAControllerRecoveryHelp error_code="{follow_path_error_code}"/>
-            <ClearEntireCostmap service_name="local_costmap/clear_entirely_local_costmap"/>
-          </Sequence>
-        </RecoveryNode>
-      </PipelineSequence>
+        </PipelineSequence>
+        <!-- The planner holds the retry until the cleared costmap has been updated. -->
+        <Sequence>
+          <WouldAPlannerRecoveryHelp error_code="{compute_path_error_code}"/>
+          <ClearEntireCostmap service_name="global_costmap/clear_entirely_global_costmap"/>
+        </Sequence>
+      </RecoveryNode>
 
       <Sequence name="RecoverIfItCanHelp">
         <Fallback>

@@ -4,6 +4,7 @@ rclpy's own server goes through the executor four times for each goal, and lists
 in three status messages. Here the thread that ends a goal sends its result at once.
 """
 
+from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -34,7 +35,6 @@ class ActionGoal:
     """The whole reply to `get_result`, once the goal has ended."""
     callers: list[Any] = field(default_factory=list)
     """The headers of the calls that wait for that reply."""
-    expires: float = inf
 
     @property
     def info(self) -> Any:
@@ -57,6 +57,8 @@ class ActionServer:
         self._accepts, self._execute = accepts, execute
         self._goals: dict[bytes, ActionGoal] = {}
         self._running: list[ActionGoal] = []
+        self._ended: deque[tuple[float, bytes]] = deque()
+        """When each goal ended, and its key."""
         self._lock = RLock()
         prefix = f"{node.resolve_service_name(name)}/_action"
 
@@ -74,11 +76,11 @@ class ActionServer:
         """End `goal`, from any thread."""
         with self._lock:
             goal.status, goal.reply, goal.on_cancel = status, reply, ActionGoal.on_cancel
-            goal.expires = monotonic() + _KEEP_RESULTS_SECONDS
             while goal.callers:
                 _send(self._get_result, reply, goal.callers.pop())
             self._publish_statuses()
             self._running.remove(goal)
+            self._ended.append((monotonic(), bytes(goal.goal_id.uuid)))
 
     def _on_goal(self, call: Any, header: Any) -> None:
         key, stamp = bytes(call.goal_id.uuid), self._clock.now().to_msg()
@@ -91,9 +93,14 @@ class ActionServer:
         with self._lock:
             self._running.append(goal)
             self._publish_statuses()
-        self._execute(goal)
-        while self._goals[oldest := next(iter(self._goals))].expires < monotonic():
-            del self._goals[oldest]
+        try:
+            self._execute(goal)
+        except Exception:  # The client must not wait for ever.
+            aborted = GoalStatus.STATUS_ABORTED
+            self.finish(goal, aborted, self._types.GetResultService.Response(status=aborted))
+            raise
+        while self._ended and monotonic() - self._ended[0][0] > _KEEP_RESULTS_SECONDS:
+            del self._goals[self._ended.popleft()[1]]
 
     def _on_get_result(self, call: Any, header: Any) -> None:
         with self._lock:
@@ -120,6 +127,8 @@ class ActionServer:
             _send(self._cancel_goal, reply, header)
             for goal in goals:
                 goal.status = GoalStatus.STATUS_CANCELING
+            if goals:
+                self._publish_statuses()
         for goal in goals:
             goal.on_cancel()
 

@@ -1,21 +1,24 @@
 """With `follow_path` on, drive a Nav2 controller server along the active goal's path."""
 
+from collections import deque
 from math import inf
 from threading import Event
 from time import monotonic
 from typing import Any
 
-from action_msgs.msg import GoalStatus
+from action_msgs.msg import GoalStatus, GoalStatusArray
 from rclpy.action import ActionClient
 
 from astar_planner.ros.message_conversions import header_for, to_path_msg
 from astar_planner.ros.optional_packages import nav2_actions, nav2_services
+from astar_planner.ros.qos import LATCHED
 from astar_planner.ros.status_publisher import StatusPublisher
 from astar_planner.runtime.controller_retries import GIVE_UP_SECONDS, ControllerRetries, Recovery
 from astar_planner.runtime.path_state_machine import GoalPath
 from astar_planner.runtime.planner_runtime import PlannerRuntime
 
 _SECONDS_TO_ANSWER = 2.0
+_GOALS_REMEMBERED = 32
 _CLEARING = "local_costmap/clear_entirely_local_costmap"
 
 
@@ -23,7 +26,7 @@ class FollowPathClient:
     """Keeps the controller server on the published path. It runs on the executor's thread.
 
     A server that is missing, silent or restarted, or that rejects or aborts the path, is tried
-    again. A path that someone else has cancelled is not sent again.
+    again. A path that someone else has cancelled, or replaced by their own, is not sent again.
     """
 
     def __init__(self, node: Any, runtime: PlannerRuntime, status: StatusPublisher) -> None:
@@ -37,6 +40,8 @@ class FollowPathClient:
         self._answer_due = inf
         self._unanswered = 0
         self._running: list[Any] = []
+        self._own_ids: deque[Any] = deque(maxlen=_GOALS_REMEMBERED)
+        self._statuses: list[Any] = []
         self._stopped = Event()
         self._stopped.set()
 
@@ -57,6 +62,8 @@ class FollowPathClient:
         if self._client is None and nav2_actions is not None:
             self._client = ActionClient(self._node, nav2_actions.FollowPath, self._topic)
             self._clearing = self._node.create_client(nav2_services.ClearEntireCostmap, _CLEARING)
+            statuses = f"{self._topic}/_action/status"
+            self._node.create_subscription(GoalStatusArray, statuses, self._on_statuses, LATCHED)
         if not (self._runtime.inputs.settings.follow_path and len(path.poses)):
             self._stop("")
         elif self._client is None:
@@ -99,6 +106,7 @@ class FollowPathClient:
     def _on_response(self, path: GoalPath, handle: Any) -> None:
         self._unanswered -= 1
         if handle.accepted:
+            self._own_ids.append(handle.goal_id)
             self._running.append(handle)
             result = handle.get_result_async()
             result.add_done_callback(lambda done: self._on_result(path, handle, done.result()))
@@ -118,10 +126,23 @@ class FollowPathClient:
             self._runtime.controller_finished(path)
             return
         error = _describe_failure(outcome)
-        if outcome.status == GoalStatus.STATUS_ABORTED and not self._arrange_retry():
+        is_aborted = outcome.status == GoalStatus.STATUS_ABORTED
+        if is_aborted and not self._serves_another() and not self._arrange_retry():
             error += f" It made no progress in {GIVE_UP_SECONDS:g} s, and waits for a new route."
         self._status.set_controller_error(error)
         self._cancel_running()
+
+    def _on_statuses(self, message: Any) -> None:
+        self._statuses = message.status_list
+        self._wants_retry = self._wants_retry and not self._serves_another()
+
+    def _serves_another(self) -> bool:
+        """Nav2 also aborts a path when another client sends one, as for docking."""
+        return any(
+            each.status in (GoalStatus.STATUS_ACCEPTED, GoalStatus.STATUS_EXECUTING)
+            and each.goal_info.goal_id not in self._own_ids
+            for each in self._statuses
+        )
 
     def _arrange_retry(self) -> bool:
         """The path is published again each second, and that brings the retry about."""

@@ -4,6 +4,7 @@ Its topic lags by up to two updates, and the grid that is latched there may be o
 publishes the robot's footprint at the end of each update, and `get_costmap` has the newest grid.
 """
 
+from functools import partial
 from math import inf
 from time import monotonic
 from typing import Any
@@ -18,7 +19,7 @@ from astar_planner.ros.optional_packages import nav2_services
 from astar_planner.ros.qos import NEWEST_OF_ANY_PUBLISHER
 from astar_planner.ros.status_publisher import StatusPublisher
 from astar_planner.runtime.frame_transformer import frame_name
-from astar_planner.runtime.map_buffer import StampedGrid
+from astar_planner.runtime.map_buffer import Patch, StampedGrid
 from astar_planner.runtime.planner_runtime import PlannerRuntime
 
 # Until a footprint has been heard, nothing says when to ask.
@@ -26,7 +27,7 @@ _POLL_SECONDS = 0.1
 # If the service has given no usable grid for this long, the topic's grids are used.
 _PATIENCE_SECONDS = 0.5
 _LOST_CALL_SECONDS = 2.0
-_MOST_READS_IN_A_ROW = 3
+_MOST_READS_IN_A_ROW = _BLANK_UPDATES_TO_BELIEVE = 3
 
 
 class Nav2Costmap:
@@ -46,12 +47,17 @@ class Nav2Costmap:
             NEWEST_OF_ANY_PUBLISHER,
         )
         steady = Clock(clock_type=ClockType.STEADY_TIME)
-        self._poll = node.create_timer(_POLL_SECONDS, self._refresh, clock=steady)
+        poll = partial(status.refusing_bad("the costmap's grid", Nav2Costmap._refresh), self)
+        self._poll = node.create_timer(_POLL_SECONDS, poll, clock=steady)
         self._on_reply = status.refusing_bad("the costmap's grid", self._take_reply)
         self._call: Any = None
         self._called_at, self._behind_since, self._reads_left = -inf, inf, 0
+        self._was_updated_during_call = False
         self._last_read: StampedGrid | None = None
-        self._may_be_blank = False
+        self._unused: StampedGrid | None = None
+        """The topic's newest grid, in case the service fails."""
+        self._blank_updates: int | None = None
+        """How many updates in a row have left the grid blank; None before the first."""
 
     def destroy(self) -> None:
         self._drop_call()
@@ -59,36 +65,59 @@ class Nav2Costmap:
         self._node.destroy_subscription(self._footprints)
         self._node.destroy_client(self._client)
 
-    def put_published(self, published: StampedGrid) -> None:
+    def put_map(self, published: StampedGrid) -> None:
         """Take a grid from the topic. It is used only if the service gives none."""
-        self._may_be_blank = _is_blank(published.grid)
-        is_behind = monotonic() - self._behind_since > _PATIENCE_SECONDS
-        if is_behind or not self._client.service_is_ready():
-            self._put(published)
-        else:
-            self._refresh()
+        if not self._is_nav2():
+            self._runtime.put_costmap(published, has_footprint=False)
+            return
+        if self._blank_updates is None:  # A floor with no obstacles is blank from the start.
+            self._blank_updates = _BLANK_UPDATES_TO_BELIEVE * _is_blank(published.grid)
+        self._unused = published
+        self._fall_back_on_topic()
+
+    def put_patch(self, patch: Patch) -> None:
+        if self._is_behind() or not self._is_nav2():
+            self._runtime.inputs.put_patch(patch)
+
+    def _is_nav2(self) -> bool:
+        """Other programs may name a topic `costmap` too."""
+        return self._has_footprint() or bool(self._client.service_is_ready())
+
+    def _has_footprint(self) -> bool:
+        return bool(self._node.count_publishers(self._footprints.topic_name))
+
+    def _is_behind(self) -> bool:
+        return monotonic() - self._behind_since > _PATIENCE_SECONDS
 
     def _on_footprint(self, message: Any) -> None:
-        self._poll.cancel()
-        if self._last_read is not None:  # A grid that is still blank after an update is truly so.
-            self._may_be_blank = _is_blank(self._last_read.grid)
+        if self._last_read is not None:
+            self._poll.cancel()
+            is_blank = _is_blank(self._last_read.grid)
+            self._blank_updates = (self._blank_updates or 0) + 1 if is_blank else 0
         self._refresh()
-        corners = [(point.x, point.y, point.z) for point in message.polygon.points]
+        corners = [(point.x, point.y) for point in message.polygon.points]
         frame, stamp = frame_name(message.header.frame_id), seconds_from_msg(message.header.stamp)
         self._runtime.put_costmap_footprint(corners, frame, stamp)
 
     def _refresh(self) -> None:
-        if not self._client.service_is_ready():
+        if not self._is_nav2():
             return
         self._behind_since = min(self._behind_since, monotonic())
-        self._reads_left = _MOST_READS_IN_A_ROW
+        self._reads_left, self._was_updated_during_call = _MOST_READS_IN_A_ROW, True
         if monotonic() - self._called_at > _LOST_CALL_SECONDS:
             self._drop_call()
-        if self._call is None:
+        if self._call is None and self._client.service_is_ready():
             self._read()
+        self._fall_back_on_topic()
+
+    def _fall_back_on_topic(self) -> None:
+        if self._unused is not None and self._is_behind():
+            published, self._unused = self._unused, None
+            self._put_unless_cleared(published)
 
     def _read(self) -> None:
         self._called_at, self._reads_left = monotonic(), self._reads_left - 1
+        self._was_updated_during_call = False
         self._call = self._client.call_async(nav2_services.GetCostmap.Request())
         self._call.add_done_callback(self._on_reply)
 
@@ -98,10 +127,9 @@ class Nav2Costmap:
             self._call = None
 
     def _take_reply(self, call: Any) -> None:
-        """Nav2 does not lock the grid for its service, so walls may be missing from a reply.
+        """Nav2 does not lock the grid for its service, so during an update it is half drawn.
 
-        During an update the grid is half drawn, so a change counts only when two reads agree.
-        From a clear to the next update it is blank.
+        Walls may then be missing, so a change counts only when two reads agree.
         """
         if call is not self._call:
             return
@@ -109,16 +137,19 @@ class Nav2Costmap:
         before, read = self._last_read, grid_from_costmap_msg(call.result().map)
         self._last_read = read
         is_confirmed = before is not None and _are_equal(before.grid, read.grid)
-        was_updated_meanwhile = self._reads_left == _MOST_READS_IN_A_ROW
-        if was_updated_meanwhile or (self._reads_left and not is_confirmed):
+        if self._was_updated_during_call or (self._reads_left and not is_confirmed):
             self._read()
-        if is_confirmed and (self._may_be_blank or not _is_blank(read.grid)):
-            self._put(read)
-            self._behind_since = inf
+        if is_confirmed:
+            self._behind_since, self._unused = inf, None
+            self._put_unless_cleared(read)
 
-    def _put(self, costmap: StampedGrid) -> None:
-        has_footprint = bool(self._node.count_publishers(self._footprints.topic_name))
-        self._runtime.put_costmap(costmap, has_footprint)
+    def _put_unless_cleared(self, costmap: StampedGrid) -> None:
+        """From a clear to the next update the grid is blank, even where the map has walls."""
+        if not _is_blank(costmap.grid):
+            self._blank_updates = 0
+        elif (self._blank_updates or 0) < _BLANK_UPDATES_TO_BELIEVE:
+            return
+        self._runtime.put_costmap(costmap, self._has_footprint())
 
 
 def _is_blank(grid: Grid) -> bool:

@@ -210,8 +210,7 @@ class PlannerNode(LifecycleNode):
     # Callbacks.
 
     def _on_map(self, message: bytes) -> None:
-        put = self.runtime.inputs.put_map if self._costmap is None else self._costmap.put_published
-        put(read_grid(message, "the map"))
+        (self._costmap or self.runtime.inputs).put_map(read_grid(message, "the map"))
 
     def _on_mask(self, message: bytes) -> None:
         self.runtime.inputs.put_mask(read_grid(message, "the mask"))
@@ -220,7 +219,7 @@ class PlannerNode(LifecycleNode):
         self.runtime.inputs.put_mask(read_grid(message, "the mask"), COST_MASK)
 
     def _on_patch(self, message: bytes) -> None:
-        self.runtime.inputs.put_patch(read_patch(message))
+        (self._costmap or self.runtime.inputs).put_patch(read_patch(message))
 
     def _on_settings(self, settings: Settings) -> None:
         self.runtime.configure(settings)

@@ -92,7 +92,7 @@ class PlanningAction:
         if goal.use_start:
             start = stamped_pose_from_msg(goal.start.header, goal.start.pose, "the start")
         poses = [stamped_pose_from_msg(each.header, each.pose, "the goal") for each in waypoints]
-        return PlanRequest(start, poses, may_use_main_tree=True)
+        return PlanRequest(start, poses, is_action=True)
 
     def _finish(self, goal: ActionGoal, answer: Answer, began: float, code_name: str = "") -> None:
         """This runs on the thread that gives the answer, which is most often the worker."""

@@ -1,5 +1,6 @@
 """The runtime's view of TF, through tf2_ros where it is installed."""
 
+from contextlib import suppress
 from typing import Any
 
 from rclpy.time import Time
@@ -12,6 +13,7 @@ from astar_planner.runtime.frame_transformer import CLOCK_HINT, frame_name
 
 # Localisers date their transforms about a second ahead. Much more is another clock's time.
 _MOST_SECONDS_AHEAD = 5.0
+_ROUNDING_NANOSECONDS = 1000
 
 
 class TfListener:
@@ -41,11 +43,12 @@ class TfListener:
     def at(self, target: str, source: str, stamp: float) -> Matrix | None:
         if tf2_ros is None:
             return None
-        try:
-            time = Time(nanoseconds=int(stamp * 1e9))
-            return _matrix(self._buffer.lookup_transform_core(target, source, time))
-        except (tf2_ros.TransformException, ValueError):
-            return None
+        # As a float, the stamp of TF's newest transform may have been rounded into the future.
+        for rounding in (0, _ROUNDING_NANOSECONDS):
+            with suppress(tf2_ros.TransformException, ValueError):
+                time = Time(nanoseconds=int(stamp * 1e9) - rounding)
+                return _matrix(self._buffer.lookup_transform_core(target, source, time))
+        return None
 
     def clear(self) -> None:
         if tf2_ros is not None:

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from astar_planner.core.footprint import footprint_text, outline_of
+from astar_planner.core.rigid_transforms import matrix_from_pose, planar_pose
 from astar_planner.core.settings import Settings
 from astar_planner.runtime.frame_transformer import TransformTree
 
@@ -28,10 +29,11 @@ class CostmapFootprint:
             self._footprint = ""
             return
         base = settings.robot_base_frame.strip("/ ")
-        if (into_base := self._tree.at(base, frame, stamp)) is None:
-            self._cause = f"TF has no transform from {frame!r} to {base!r} at its stamp"
+        if (robot := self._tree.at(frame, base, stamp)) is None:
+            self._cause = f"TF has no transform from {base!r} to {frame!r} at its stamp"
             return
-        placed = np.reshape(corners, (-1, 3)) @ into_base[:2, :3].T + into_base[:2, 3]
+        level = matrix_from_pose(planar_pose(robot))  # Nav2 ignores the robot's height and tilt.
+        placed = (np.reshape(corners, (-1, 2)) - level[:2, 3]) @ level[:2, :2]
         footprint = footprint_text(placed.round(_DECIMALS).tolist())
         if not footprint:
             raise ValueError("it has no corners")
@@ -43,7 +45,7 @@ class CostmapFootprint:
             return settings
         return replace(settings, footprint=self._footprint, footprint_padding=0.0)  # Nav2 pads it.
 
-    def missing(self, settings: Settings) -> str:
+    def why_waiting(self, settings: Settings) -> str:
         """Say why planning must wait, or nothing. A path for a disc could hit a wall."""
         if not (_is_wanted(settings) and self.is_published) or self._footprint:
             return ""

@@ -26,7 +26,7 @@ class InputChanges(NamedTuple):
 
     version: int
     settings: Settings
-    missing: str
+    why_waiting: str
     map: MapChanges
     from_scratch: bool
     """Whether the planner must forget the map that it has."""
@@ -42,7 +42,7 @@ class InputBuffer:
         self, settings: Settings, transformer: FrameTransformer, on_change: Callable[[], None]
     ) -> None:
         self.settings = settings
-        self.missing = ""
+        self.why_waiting = ""
         """Says what the settings still lack, if nothing may be planned without it."""
         self.version = 0
         """Rises with each input, so that the worker can tell whether it has taken them all."""
@@ -100,13 +100,13 @@ class InputBuffer:
             self.version += 1
         self._on_change()
 
-    def put_settings(self, settings: Settings, missing: str = "") -> None:
+    def put_settings(self, settings: Settings, why_waiting: str = "") -> None:
         if (newest := self._maps.newest) is not None:
             cost_model(settings, newest.grid.resolution)
         with self._lock:
             if settings.plan_beyond_map != self.settings.plan_beyond_map:
                 self._maps.start_over()
-            self.settings, self.missing = settings, missing
+            self.settings, self.why_waiting = settings, why_waiting
             self.version += 1
         self._on_change()
 
@@ -132,7 +132,7 @@ class InputBuffer:
         with self._lock:
             from_scratch, self._from_scratch = self._from_scratch, False
             maps = self._maps.take()
-            return InputChanges(self.version, self.settings, self.missing, maps, from_scratch)
+            return InputChanges(self.version, self.settings, self.why_waiting, maps, from_scratch)
 
     def masks_in(self, frame: str) -> dict[str, Grid]:
         """Each is the same object until it changes or moves. May raise `Unavailable`."""

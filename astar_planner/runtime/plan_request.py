@@ -34,15 +34,15 @@ class PlanRequest:
         start: StampedPose | None,
         waypoints: Sequence[StampedPose],
         *,
-        may_use_main_tree: bool = False,
+        is_action: bool = False,
         goal_tolerance: float | None = None,
     ) -> None:
         check_waypoint_count(len(waypoints))
         self.answer: Future[Answer] = Future()
-        self.goal = waypoints[-1].planar
-        """As it was given, in whatever frame."""
+        self.retry_key = (start and start.planar, waypoints[-1].planar) if is_action else None
+        """It is the same when a behaviour tree asks again, though the robot has moved."""
         self._start, self._waypoints = start, waypoints
-        self._may_use_main_tree = may_use_main_tree and len(waypoints) == 1
+        self._may_use_main_tree = is_action and len(waypoints) == 1
         self._goal_tolerance = goal_tolerance
         self._wait_until = monotonic() + _WAIT_FOR_INPUT_SECONDS
         self.poses: list[Pose] = []

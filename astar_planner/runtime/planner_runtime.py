@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
+from copy import copy
 from dataclasses import replace
 from time import monotonic
 from typing import Protocol
@@ -95,7 +96,7 @@ class PlannerRuntime:
 
     def configure(self, settings: Settings) -> None:
         settings, footprint = self._with_map_type(settings), self._footprint
-        self.inputs.put_settings(footprint.added_to(settings), footprint.missing(settings))
+        self.inputs.put_settings(footprint.added_to(settings), footprint.why_waiting(settings))
         self._given_settings = settings
         self._transformer.tolerance = settings.transform_tolerance
         self.sensors.configure(self.inputs.settings)
@@ -132,8 +133,13 @@ class PlannerRuntime:
     def put_costmap_footprint(
         self, corners: Sequence[Sequence[float]], frame: str, stamp: float
     ) -> None:
-        self._footprint.put(corners, frame, stamp, self._given_settings)
-        self._follow_footprint()
+        before = copy(self._footprint)
+        try:
+            self._footprint.put(corners, frame, stamp, self._given_settings)
+            self._follow_footprint()
+        except ValueError:  # It may be too large for this map's cells.
+            self._footprint = before
+            raise
 
     # The active goal.
 
@@ -205,8 +211,8 @@ class PlannerRuntime:
 
     def _follow_footprint(self) -> None:
         given, footprint = self._given_settings, self._footprint
-        wanted = footprint.added_to(given), footprint.missing(given)
-        if wanted != (self.inputs.settings, self.inputs.missing):
+        wanted = footprint.added_to(given), footprint.why_waiting(given)
+        if wanted != (self.inputs.settings, self.inputs.why_waiting):
             self.configure(given)
 
     def _on_input(self) -> None:

@@ -31,7 +31,7 @@ class PlannerUpdater:
         self.cost_changes = 0
         """How often the costs have changed, so that a picture of them is drawn only when new."""
         self._inputs, self._map_topic = inputs, map_topic
-        self._input_version, self._missing = -1, ""
+        self._input_version, self._why_waiting = -1, ""
         self._masks: dict[str, Grid] = {}
         self._marks, self._extent = NO_MARKS, MapExtent()
         self._marks_searched_at, self._marks_are_new = -inf, False
@@ -52,8 +52,8 @@ class PlannerUpdater:
             self._apply(self._inputs.take())
         if self.planner.grid is None:
             raise Unavailable(NodeState.WAITING_FOR_MAP, f"Waiting for a map on {self._map_topic}.")
-        if self._missing:
-            raise Unavailable(NodeState.WAITING_FOR_MAP, self._missing)
+        if self._why_waiting:
+            raise Unavailable(NodeState.WAITING_FOR_MAP, self._why_waiting)
         self._catch_up_with_masks()
         self._catch_up_with_marks()
 
@@ -119,7 +119,7 @@ class PlannerUpdater:
         for patch in changes.map.patches:
             row, col = patch.row - self._extent.box.top, patch.col - self._extent.box.left
             changed |= self.planner.patch_map(row, col, patch.values)
-        self._input_version, self._missing = changes.version, changes.missing
+        self._input_version, self._why_waiting = changes.version, changes.why_waiting
         if changed:
             self._note_change()
 

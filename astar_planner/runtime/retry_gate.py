@@ -9,7 +9,6 @@ from math import inf
 from time import monotonic
 
 from astar_planner.core.plan import Status
-from astar_planner.core.types import Pose
 
 _LONGEST_WAIT_SECONDS = 3.0
 _CLEARING_MAY_HELP = (Status.NO_PATH, Status.START_OCCUPIED, Status.GOAL_OCCUPIED)
@@ -18,15 +17,17 @@ _CLEARING_MAY_HELP = (Status.NO_PATH, Status.START_OCCUPIED, Status.GOAL_OCCUPIE
 class RetryGate:
     def __init__(self, clock: Callable[[], float] = monotonic) -> None:
         self._clock, self._updated_at = clock, -inf
-        self._failed_goal: Pose | None = None
+        self._failed: object = None
 
     def costmap_updated(self) -> None:
-        self._updated_at, self._failed_goal = self._clock(), None
+        self._updated_at, self._failed = self._clock(), None
 
-    def note(self, goal: Pose, outcome: object) -> None:
-        self._failed_goal = goal if outcome in _CLEARING_MAY_HELP else None
+    def note(self, key: object, outcome: object) -> None:
+        """`key` is equal for a request and its repeat, or None for one that is never held."""
+        if key is not None:
+            self._failed = key if outcome in _CLEARING_MAY_HELP else None
 
-    def holds(self, goal: Pose) -> bool:
+    def holds(self, key: object) -> bool:
         """Nothing is held on another kind of map, or on a costmap whose updates have stopped."""
         is_updating = self._clock() - self._updated_at < _LONGEST_WAIT_SECONDS
-        return is_updating and goal == self._failed_goal
+        return is_updating and key is not None and key == self._failed

@@ -168,16 +168,20 @@ class Worker:
         """Requests share a tree, so they go one by one. Return whether there is more to do."""
         while self._requests and self._requests[0].answer.done():
             self._requests.popleft()
-        if not self._requests or self.retry_gate.holds(self._requests[0].goal):
+        waiting = (each for each in self._requests.copy() if not each.answer.done())
+        request = next(
+            (each for each in waiting if not self.retry_gate.holds(each.retry_key)), None
+        )
+        if request is None:
             return False
-        request, has_goal = self._requests[0], self._machine.goal is not None
+        has_goal = self._machine.goal is not None
         stop = self._time_slice(lambda: has_goal or bool(self._jobs))
         try:
             answer = request.advance(state, self._transformer, self._robot, stop, not has_goal)
         except Unavailable:
             return False
         if answer is not None:
-            self.retry_gate.note(request.goal, answer.report.state)
+            self.retry_gate.note(request.retry_key, answer.report.state)
             request.resolve(answer)
             self._keep_last_status(state)
             if not has_goal:

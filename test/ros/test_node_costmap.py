@@ -13,6 +13,7 @@ nav2_services = pytest.importorskip("nav2_msgs.srv")
 from floors import GOAL, PILLAR, START, WALL, is_detour, is_straight, room
 from geometry_msgs.msg import Point32, PolygonStamped
 from nav2_msgs.action import ComputePathToPose
+from nav_msgs.srv import GetPlan
 
 from astar_planner.core.footprint import outline_of
 from astar_planner.ros.message_conversions import poses_from_msg
@@ -98,9 +99,14 @@ def test_a_grid_that_is_half_drawn_or_just_cleared_is_never_planned_on(rig):
     costmap.half_drawn = [room(CORNER)]
     costmap.update(room(WALL))
     wait_for(lambda: not costmap.half_drawn)
-    reads = costmap.reads
-    costmap.update(room(np.s_[:], value=-1))
+    reads, cleared = costmap.reads, room(np.s_[:], value=-1)
+    costmap.update(cleared)
     wait_for(lambda: costmap.reads >= reads + 2)
+    rig.send_map(cleared, "global/costmap")
+    rig.send_patch(0, 0, cleared.data, "global/costmap_updates")
+    costmap.update(cleared)
+    rig.paths_read = len(rig.paths)
+    assert not any(path.poses for path in rig.paths)
     costmap.grid = room(PILLAR)
     stop = rig.keep_sending(lambda: costmap.update(room(PILLAR)))
     assert is_detour(rig.next_path())
@@ -136,18 +142,15 @@ def test_a_blocked_goal_has_the_code_that_navfn_gives(rig, tolerance, code):
 
 def test_the_retry_of_a_failure_waits_for_the_cleared_costmap(rig):
     costmap = start(rig, room(WALL))
-    costmap.update(room(WALL))
     rig.wait_for_state("IDLE")
-
-    def retry_succeeds():
-        costmap.update(room(WALL))
-        wait_for(lambda: not len(path_for(rig)))
-        retry = ask(rig)
-        costmap.update(room(CORNER))
-        return is_straight(poses_from_msg(result(retry).result.path))
-
-    # The update before the failure may itself still be on its way, and open the gate.
-    assert any(retry_succeeds() for _ in range(3))
+    costmap.update(room(WALL, CORNER))
+    wait_for(lambda: rig.planner.runtime.inputs.newest_map.grid.data[CORNER])
+    assert not len(path_for(rig))
+    retry = ask(rig)
+    other = rig.call(GetPlan, "get_plan", start=rig.stamped(*START), goal=rig.stamped(2.0, 2.0))
+    assert other.plan.poses and not retry.done()
+    costmap.update(room(CORNER))
+    assert is_straight(poses_from_msg(result(retry).result.path))
 
 
 def test_with_headings_and_no_footprint_the_costmaps_is_used(rig):
@@ -159,7 +162,10 @@ def test_with_headings_and_no_footprint_the_costmaps_is_used(rig):
     robot = TransformStamped(header=rig.header(), child_frame_id="base_link")
     robot.transform.translation.x = 1.0
     tf2_ros.StaticTransformBroadcaster(rig.node).sendTransform(robot)
-    rig.keep_sending(lambda: costmap.update(room(CORNER), ((1.5, 0.0), (0.8, 0.2), (0.8, -0.2))))
-    rig.wait_for_state("IDLE")
+    triangle = (1.5, 0.0), (0.8, 0.2), (0.8, -0.2)
+    wait_for(lambda: costmap.update(room(CORNER), triangle) or rig.status.startswith("IDLE"))
+    costmap.update(room(WALL), ((500.0, 500.0), (-500.0, 500.0), (0.0, -500.0)))
+    rig.wait_for_refusal("costmap's footprint")
+    wait_for(lambda: rig.planner.runtime.inputs.newest_map.grid.data[WALL].all())
     footprint = rig.planner.runtime.inputs.settings.footprint
     assert outline_of(footprint) == ((0.5, 0.0), (-0.2, 0.2), (-0.2, -0.2))

@@ -9,7 +9,7 @@ nav2 = pytest.importorskip("nav2_msgs.action")
 from action_msgs.srv import CancelGoal
 from floors import GOAL, PILLAR, START, WALL, is_detour, is_straight, room
 from nav2_msgs.srv import ClearEntireCostmap
-from rclpy.action import ActionServer, CancelResponse, GoalResponse
+from rclpy.action import ActionClient, ActionServer, CancelResponse, GoalResponse
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.task import Future
 from std_srvs.srv import Trigger
@@ -126,6 +126,19 @@ def test_if_it_keeps_aborting_its_costmap_is_cleared(rig, controller):
     rig.keep_sending(lambda: controller.end("abort"))
     wait_for(lambda: clears)
     assert len(controller.goals) > 1
+
+
+def test_the_controller_is_not_taken_back_from_another_client(rig, controller):
+    rig.start_driving(room(), follow_path=True)
+    controller.path(1)
+    docking = rig.on_executor(ActionClient, rig.node, nav2.FollowPath, "follow_path")
+    rig.callback(rig.on_executor, docking.destroy)
+    wait_for(docking.server_is_ready)
+    result(rig.on_executor(docking.send_goal_async, nav2.FollowPath.Goal()))
+    rig.wait_for_state("CONTROLLER_ERROR", "aborted")
+    rig.paths_read = len(rig.paths)
+    rig.next_path(), rig.next_path()
+    assert len(controller.goals) == 2
 
 
 def test_a_path_that_someone_else_cancels_is_not_sent_again(rig, controller):

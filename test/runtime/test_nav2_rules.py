@@ -7,7 +7,7 @@ import pytest
 
 from astar_planner import Settings, Status
 from astar_planner.core.footprint import outline_of
-from astar_planner.core.rigid_transforms import matrix_from_pose
+from astar_planner.core.rigid_transforms import matrix_from, matrix_from_pose
 from astar_planner.runtime.controller_retries import GIVE_UP_SECONDS, ControllerRetries
 from astar_planner.runtime.costmap_footprint import CostmapFootprint
 from astar_planner.runtime.retry_gate import RetryGate
@@ -15,13 +15,14 @@ from astar_planner.runtime.retry_gate import RetryGate
 GOAL, ELSEWHERE = (1.0, 2.0, 0.0), (3.0, 2.0, 0.0)
 CAR = Settings(map_type="costmap", minimum_turning_radius=1.0)
 # A triangle that points 0.5 m ahead of a robot at (10, 20), which faces along y.
-PUBLISHED = np.array([(10.0, 20.5, 0.0), (9.8, 19.8, 0.0), (10.2, 19.8, 0.0)])
+PUBLISHED = np.array([(10.0, 20.5), (9.8, 19.8), (10.2, 19.8)])
 
 
 class RobotAtStampSeven:
     def at(self, target, source, stamp):
-        is_known = (target, source, stamp) == ("base_link", "map", 7.0)
-        return np.linalg.inv(matrix_from_pose((10.0, 20.0, pi / 2))) if is_known else None
+        is_known = (target, source, stamp) == ("map", "base_link", 7.0)
+        on_a_ramp = matrix_from((0.0, 0.0, 3.0), (0.0, 0.05, 0.0, 1.0))
+        return matrix_from_pose((10.0, 20.0, pi / 2)) @ on_a_ramp if is_known else None
 
 
 def test_only_the_repeat_of_a_failure_is_held_and_only_until_the_next_update():
@@ -51,13 +52,13 @@ def test_an_aborted_route_is_tried_again_until_the_robot_has_long_made_no_progre
 
 def test_the_published_footprint_is_brought_into_the_robots_frame_and_not_padded_again():
     footprint = CostmapFootprint(RobotAtStampSeven())
-    assert not footprint.missing(CAR), "this costmap may never publish one"
+    assert not footprint.why_waiting(CAR), "this costmap may never publish one"
     footprint.put(PUBLISHED, "map", 6.0, CAR)
-    assert "TF has no transform" in footprint.missing(CAR)
+    assert "TF has no transform" in footprint.why_waiting(CAR)
     footprint.put(PUBLISHED, "map", 7.0, CAR)
     settings = footprint.added_to(CAR)
     assert outline_of(settings.footprint) == ((0.5, 0.0), (-0.2, 0.2), (-0.2, -0.2))
-    assert (settings.footprint_padding, footprint.missing(CAR)) == (0, "")
+    assert (settings.footprint_padding, footprint.why_waiting(CAR)) == (0, "")
     footprint.put(PUBLISHED + 0.002, "map", 7.0, CAR)
     assert footprint.added_to(CAR) == settings
     footprint.put(PUBLISHED + 0.05, "map", 7.0, CAR)
@@ -75,7 +76,7 @@ def test_the_published_footprint_is_brought_into_the_robots_frame_and_not_padded
 def test_other_settings_neither_take_it_nor_wait_for_it(changes):
     footprint, settings = CostmapFootprint(RobotAtStampSeven()), CAR.updated(changes)
     footprint.put(PUBLISHED, "map", 7.0, CAR)
-    assert (footprint.added_to(settings), footprint.missing(settings)) == (settings, "")
+    assert (footprint.added_to(settings), footprint.why_waiting(settings)) == (settings, "")
 
 
 @pytest.mark.parametrize(
@@ -84,7 +85,7 @@ def test_other_settings_neither_take_it_nor_wait_for_it(changes):
         ([], "no corners"),
         (PUBLISHED[:2], "at least 3"),
         (PUBLISHED * np.nan, "finite"),
-        (np.ones((1000, 3)), "limit"),
+        (np.ones((1000, 2)), "limit"),
     ],
 )
 def test_a_malformed_footprint_is_refused_and_the_last_one_stays(corners, cause):
