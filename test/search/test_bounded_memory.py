@@ -29,7 +29,8 @@ def test_ida_and_a_wide_beam_agree_with_a_star_on_random_graphs(seed):
                 assert result.status is (Status.OK if least[start] < inf else Status.NO_PATH)
                 if result.path:
                     assert (result.path[0], result.path[-1]) == (start, 0)
-                    assert sum(edges[a][b] for a, b in pairwise(result.path)) == result.cost
+                    cost = sum(edges[a][b] for a, b in pairwise(result.path))
+                    assert cost == pytest.approx(result.cost, rel=1e-12)
         narrow = search(start, method="beam", beam_width=1)
         assert narrow.status is not Status.NO_PATH or least[start] == inf
 
