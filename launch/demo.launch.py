@@ -5,7 +5,7 @@ from launch.actions import DeclareLaunchArgument
 from launch.substitutions import LaunchConfiguration
 from launch_ros.parameter_descriptions import ParameterValue
 
-from astar_planner.demo.simulation import ROBOT_SETTINGS
+from astar_planner.demo.robot_settings import ROBOT_SETTINGS
 from astar_planner.ros.launch_nodes import CONFIG, NodeMaker, describe
 
 

@@ -19,7 +19,7 @@ from rclpy.signals import SignalHandlerOptions
 from astar_planner.core.settings import Settings
 from astar_planner.demo.animation import save_gif
 from astar_planner.demo.recorder_node import RecorderNode
-from astar_planner.demo.simulation import ROBOT_SETTINGS
+from astar_planner.demo.robot_settings import ROBOT_SETTINGS
 from astar_planner.files.parameter_file import (
     belongs_to_ros,
     read_follower_parameters,

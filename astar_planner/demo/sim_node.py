@@ -14,7 +14,8 @@ from sensor_msgs.msg import LaserScan
 
 from astar_planner.core.settings import Settings
 from astar_planner.demo.map_and_endpoints import load_scenario
-from astar_planner.demo.simulation import ROBOT_SETTINGS, Simulation
+from astar_planner.demo.robot_settings import ROBOT_SETTINGS
+from astar_planner.demo.simulation import Simulation
 from astar_planner.maps.grid import Grid
 from astar_planner.ros.message_conversions import (
     header_for,

@@ -11,15 +11,6 @@ from astar_planner.demo.true_body import TrueBody
 from astar_planner.demo.world import World
 from astar_planner.maps.grid import Grid
 
-ROBOT_SETTINGS = (
-    "robot_radius",
-    "footprint",
-    "minimum_turning_radius",
-    "allow_reversing",
-    "max_linear_accel",
-    "max_angular_accel",
-)
-"""The settings that describe the simulated robot."""
 _BEAMS, _LASER_RANGE = 360, 6.0
 # Metres. A beam that ended exactly on a cell's edge would mark either side, as rounding has it.
 _PENETRATION = 0.002
