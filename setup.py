@@ -14,6 +14,10 @@ def shared(folder):
     return f"share/{name}/{folder}", sorted(map(str, Path(folder).glob("*.*")))
 
 
+def pins(file):
+    return [line for line in file.read_text().splitlines() if not line.startswith("#")]
+
+
 setup(
     name=name,
     version=manifest.findtext("version"),
@@ -31,6 +35,7 @@ setup(
         shared("behavior_trees"),
     ],
     python_requires=">=3.10",
+    classifiers=[f"Programming Language :: Python :: 3.{minor}" for minor in range(10, 15)],
     # Numba 0.58.0 claims to work with Humble's NumPy 1.21, and does not import beside it.
     # The kernels rest on details of Numba, so its upper bound is the newest version tested.
     install_requires=[
@@ -52,6 +57,8 @@ setup(
             "types-tqdm",
         ],
         "bench": ["ir-sim", "matplotlib", "pyastar2d", "w9-pathfinding"],
+        # `jazzy` and `kilted` bring ROS 2 itself, to a machine that has none.
+        **{file.stem: pins(file) for file in Path("scripts/wheels").glob("*.txt")},
     },
     entry_points={
         "console_scripts": [
