@@ -7,11 +7,14 @@
   <maintainer email="maintainers@example.org">astar_planner maintainers</maintainer>
   <license>Apache-2.0</license>
 
-  <exec_depend>python3-numba</exec_depend>
+  <!-- Ubuntu 24.04 has no Numba, and 22.04's is too old. There, scripts/build_workspace.py
+       installs it in a virtual environment. -->
+  <exec_depend condition="$ROS_DISTRO == lyrical">python3-numba</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-pil</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
   <exec_depend>python3-tqdm</exec_depend>
+  <exec_depend>python3-venv</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
 
   <exec_depend>action_msgs</exec_depend>
@@ -31,7 +34,7 @@
   <exec_depend>tf2_ros_py</exec_depend>
   <exec_depend>visualization_msgs</exec_depend>
 
-  <!-- nav2_msgs is used where Nav2 is installed; nobody else has to install it. -->
+  <!-- The node uses nav2_msgs where it is installed, and runs without it. -->
   <test_depend>nav2_msgs</test_depend>
   <test_depend>lifecycle_msgs</test_depend>
   <test_depend>python3-hypothesis</test_depend>

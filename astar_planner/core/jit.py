@@ -5,13 +5,16 @@ from collections.abc import Callable
 from functools import cache, wraps
 from typing import Any, TypeVar, cast
 
-import numba
 import numpy as np
-from numba.extending import overload_method
 from numpy.typing import NDArray
 
 from astar_planner.core.kernel_cache import cache_folder, is_warming_up
+from astar_planner.core.missing_numba import needing_numba
 from astar_planner.core.type_fingerprint import MOST_PARTS, fingerprint, identities
+
+with needing_numba():
+    import numba
+    from numba.extending import overload_method
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

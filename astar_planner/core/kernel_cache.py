@@ -12,11 +12,13 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-import numba
-from numba.core import event
-
 from astar_planner.core.kernel_cache_checksums import delete_damaged_kernels, record_checksums
 from astar_planner.core.kernel_cache_folders import NAME_LENGTH, WRITE_LOCK, claim_folder
+from astar_planner.core.missing_numba import needing_numba
+
+with needing_numba():
+    import numba
+    from numba.core import event
 
 _PACKAGE = Path(__file__).parents[1]
 _config = vars(numba.config)

@@ -30,3 +30,8 @@ def test_the_manifest_names_everything_that_is_imported():
     needed = imported - sys.stdlib_module_names - {"astar_planner"}
     assert "numba" in needed
     assert not {name for name in needed if not {KEYS.get(name, name), f"python3-{name}"} & declared}
+
+
+def test_rosdep_installs_numba_only_where_ubuntu_has_one_that_works():
+    (numba,) = (key for key in MANIFEST.iter() if key.text == "python3-numba")
+    assert numba.get("condition") == "$ROS_DISTRO == lyrical"
