@@ -4,13 +4,13 @@ from math import nan
 
 import numpy as np
 import pytest
-from ros_harness import scan_message, wait_for
+from ros_harness import cloud_message, scan_message, wait_for
 
 # isort: split
 from diagnostic_msgs.msg import DiagnosticStatus
 from floors import GOAL, START, is_detour, is_straight, room
 from rclpy.serialization import serialize_message
-from sensor_msgs.msg import LaserScan, PointCloud2, PointField
+from sensor_msgs.msg import LaserScan, PointCloud2
 from sensors import scan
 from std_msgs.msg import Header
 from std_srvs.srv import Trigger
@@ -20,26 +20,6 @@ from astar_planner.ros.qos import NEWEST_OF_ANY_PUBLISHER
 from astar_planner.ros.sensor_messages import read_cloud, read_scan
 
 BOX = (3.0, 2.5, 3.4, 3.6)
-
-
-def cloud_message(points, header, kind="<f4", height=1, padding=0):
-    """With an intensity before z, y and x, a gap after them, and `padding` after each row."""
-    size, datatype = int(kind[-1]), PointField.FLOAT32 if kind[-1] == "4" else PointField.FLOAT64
-    values = np.column_stack((np.ones(len(points)), np.fliplr(points), np.ones(len(points))))
-    rows = np.pad(values.astype(kind).reshape(height, -1).view(np.uint8), ((0, 0), (0, padding)))
-    return PointCloud2(
-        header=header,
-        height=height,
-        width=len(points) // height,
-        fields=[
-            PointField(name=name, offset=i * size, datatype=datatype, count=1)
-            for i, name in enumerate(("intensity", "z", "y", "x"))
-        ],
-        is_bigendian=kind[0] == ">",
-        point_step=5 * size,
-        row_step=rows.shape[1],
-        data=rows.tobytes(),
-    )
 
 
 def drive(rig, **settings):

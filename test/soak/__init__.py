@@ -1,1 +1,1 @@
-"""A long run of the real node under changes and bad input: `make soak`."""
+"""A long run of the real planner and follower under changes and bad input: `make soak`."""

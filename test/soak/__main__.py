@@ -1,77 +1,75 @@
-"""Run planner_node under random inputs, on this machine only. Exits with 1 on any fault."""
+"""Run the planner and the follower under random inputs, on this machine. A fault exits with 1."""
 
 import argparse
-import re
 import sys
 import time
-from pathlib import Path
 from random import Random
-from statistics import median
 
 from ros_harness import Rig
 
 from astar_planner import Planner, Settings
-from soak.checker import Checker
-from soak.random_inputs import TICK, RandomInputs
+from astar_planner.maps.marks import load_marks_kernels
+from soak.checks import FOLLOWER, PLANNER, Checks
+from soak.link import Link
+from soak.memory_checker import resident_megabytes
+from soak.random_inputs import RandomInputs
+from soak.tunings import AT_START
+from soak.world import TICK, World
 
-MOST_GROWTH = 0.05
+_MODULES = {PLANNER: "astar_planner.ros.planner_main", FOLLOWER: "astar_planner.ros.follower_main"}
 
 
-def soak(seconds, checker, seed):
-    """Return how often each event took place, and the node's (time, resident MB) at each tick."""
-    Planner(Settings(algorithm="jps"))  # Compile now, if need be, and not while a goal waits.
+def start_nodes(rig):
+    Planner(Settings(**AT_START))  # Compile now, if need be, and not while a goal waits.
+    load_marks_kernels()
+    values = (AT_START | {"use_sim_time": True}).items()
+    arguments = [word for name, value in values for word in ("-p", f"{name}:={value!r}")]
+    nodes = {
+        name: rig.start_process(*arguments, python=("-m", module))
+        for name, module in _MODULES.items()
+    }
+    rig.wait_for_state("WAITING_FOR_MAP", "Waiting for a map")
+    return nodes
+
+
+def soak(seconds, checks, random):
+    """Return how often each event took place, and the seconds of the longest tick."""
     with Rig() as rig:
-        node = rig.start_process("-p", "use_sim_time:=true")
-        rig.wait_for_state("WAITING_FOR_MAP", "Waiting for a map")
-        inputs, memory = RandomInputs(rig, checker, Random(seed)), []
-        while inputs.now() < seconds and node.popen.poll() is None:
-            memory.append((inputs.now(), resident_megabytes(node.popen.pid)))
+        nodes, longest_tick = start_nodes(rig), 0.0
+        link = Link(rig)
+        world = World(link, checks, random)
+        inputs = RandomInputs(world, random)
+        while (now := link.now()) < seconds and all(n.popen.poll() is None for n in nodes.values()):
+            for name, node in nodes.items():
+                checks.memory[name].add(now, resident_megabytes(node.popen.pid))
+            world.send_streams()
             inputs.tick()
-            time.sleep(max(0.0, len(memory) * TICK - inputs.now()))
-        if node.stop() != 0 or "Traceback" in node.output or "INTERNAL_ERROR" in node.output:
-            from_first_traceback = node.output[node.output.find("Traceback") :][:3000]
-            checker.faults.append(f"the node failed ({node.popen}):\n{from_first_traceback}")
-    return inputs.counts, memory
-
-
-def resident_megabytes(pid):
-    return int(re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) / 1024
-
-
-def typical(memory, until):
-    """The maps change size, so one reading says little: take the median of ten seconds."""
-    return median(megabytes for at, megabytes in memory if until - 10 <= at <= until)
+            world.take_answers()
+            longest_tick = max(longest_tick, link.now() - now)
+            time.sleep(max(0.0, now + TICK - link.now()))
+        for name, node in nodes.items():
+            checks.take_exit(name, node.stop(), node.output)
+    return inputs.counts, longest_tick
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--minutes", type=float, default=10.0)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--lateness", type=float, default=1.0, help="seconds for a node to react")
     options = parser.parse_args()
     print(f"Soaking for {options.minutes:g} min", flush=True)
 
-    checker = Checker(lateness=1.0)
-    counts, memory = soak(60 * options.minutes, checker, options.seed)
-    end = memory[-1][0]
-    settled = min(60.0, end / 2)
-    early, late = typical(memory, settled), typical(memory, end)
-    if late > early * (1 + MOST_GROWTH):
-        checker.faults.append(f"memory grew by more than {MOST_GROWTH:.0%}")
-    if not checker.answers:
-        checker.faults.append("no goal was answered")
-
-    for event, count in counts.most_common():
-        print(f"{count:7} x {event}")
-    print(f"Paths checked: {checker.paths}; withdrawals: {checker.withdrawals}")
-    print(
-        f"Newest goals answered: {checker.answers}, the slowest in {checker.slowest_answer:.2f} s"
-    )
-    print(f"Memory: {early:.0f} MB at {settled:.0f} s, {late:.0f} MB at the end", end=" ")
-    print(f"({late / early - 1:+.1%})")
-    print(
-        *(f"FAULT {fault}" for fault in checker.faults), f"{len(checker.faults)} faults", sep="\n"
-    )
-    return 1 if checker.faults else 0
+    checks = Checks(options.lateness)
+    events, longest_tick = soak(60 * options.minutes, checks, Random(options.seed))
+    for title, counts in (("Events", events), ("Checked", checks.checked)):
+        print(f"{title}:", *(f"{n:7} x {what}" for what, n in counts.most_common()), sep="\n")
+    print(f"The slowest answer to a goal took {checks.paths.slowest_answer:.2f} s")
+    print(f"The soak's own longest tick of {TICK:g} s took {longest_tick:.2f} s")
+    print(*checks.memory.values(), sep="\n")
+    faults = checks.faults
+    print(*(f"FAULT {fault}" for fault in faults), f"{len(faults)} faults", sep="\n")
+    return 1 if faults else 0
 
 
 if __name__ == "__main__":

@@ -1,209 +1,177 @@
-"""Everything that the soak sends to the node: maps, goals, settings and bad messages."""
+"""What happens by chance: changes to the yard, goals, settings, restarts and bad messages."""
 
-import time
-from collections import Counter, deque
-from math import nan
+from collections import Counter
+from math import dist
 
-import numpy as np
-from ros_harness import wait_for
+import ros_harness  # noqa: F401
 
 # isort: split
-from geometry_msgs.msg import PoseStamped
-from nav_msgs.msg import OccupancyGrid, Odometry, Path
 from nav_msgs.srv import GetPlan
-from rclpy.logging import LoggingSeverity
-from rclpy.time import Time
-from rosgraph_msgs.msg import Clock
-from std_msgs.msg import Header
+from std_srvs.srv import Trigger
 
 from astar_planner import Settings
-from astar_planner.ros.message_conversions import poses_from_msg, to_grid_msg, to_pose_msg
+from astar_planner.ros.message_conversions import to_grid_msg
 from astar_planner.ros.optional_packages import map_msgs
 from astar_planner.ros.qos import LATCHED
-from soak.changing_map import ChangingMap
-from soak.robot import Robot
+from soak import bad_messages
+from soak.changing_map import cells_of
+from soak.errand import Errand
+from soak.path_checker import NO_HITS
+from soak.tunings import AT_START, BAD_TUNINGS, BODIES, TUNINGS
 
-TICK = 0.1
-TUNINGS = {
-    "algorithm": ["astar", "astar", "dijkstra", "greedy", "jps"],
-    "heuristic": ["auto", "octile", "euclidean", "manhattan"],
-    "weight": [1.0, 1.5, 3.0],
-    "deadline": [0.005, 0.02, 0.1],
-    "incremental": [True, True, False],
-    "smooth": [True, True, False],
-    "robot_radius": [0.15, 0.22, 0.3],
-}
-BAD_TUNINGS = [{"weight": 0.0}, {"heuristic": "octil"}, {"robot_radius": nan}, {"wieght": 2.0}]
-TOPICS = {"map": OccupancyGrid, "odom": Odometry, "goal_pose": PoseStamped}
+_RESTARTED = "map", "odom", "scan", "points", "goal_pose", "waypoints"
 
 
 class RandomInputs:
-    def __init__(self, rig, checker, random):
-        self.rig, self.checker, self.random = rig, checker, random
-        self.counts = Counter()
-        self.map = ChangingMap(random)
-        self.robot = Robot(self.map.crossing(), speed=1.0)
-        self._began = time.monotonic()
-        self._clock_offset = 1000.0
-        self._gate_opens = self._gate_may_close = 0.0
-        self._path = np.empty((0, 3))
-        self._arrivals = deque()
-        self._publishers = {}
-        # Each volatile publisher would warn that it matches only one of two subscriptions.
-        rig.node.get_logger().set_level(LoggingSeverity.ERROR)
-        for topic in TOPICS:
-            self._advertise(topic)
-        rig.node.create_subscription(
-            Path, "plan", lambda path: self._arrivals.append((self.now(), path)), 1000
-        )
-        checker.radii.add(0.0, Settings.robot_radius)
+    def __init__(self, world, random):
+        self.world, self.random, self.counts = world, random, Counter()
+        self.link, self.map, self.robot = world.link, world.map, world.robot
+        self.checks, self.paths = world.checks, world.checks.paths
+        self._gate_opens = self._gate_may_close = self._rests_until = 0.0
+        self._note_settings(Settings(**AT_START))
         self._chances = {
             self.move_a_crate: 0.4,
             self.resize_the_map: 0.1,
-            self.send_a_burst_of_goals: 0.05,
+            self.put_down_a_box: 0.1,
+            self.take_away_a_box: 0.04,
+            self.send_a_cost_mask: 0.03,
+            self.send_a_burst_of_goals: 0.025,
+            self.send_waypoints: 0.015,
+            self.cancel_and_rest: 0.005,
             self.change_parameters: 0.05,
-            self.send_a_bad_message: 0.1,
+            self.switch_the_body: 0.02,
+            self.send_a_bad_message: 0.15,
             self.ask_for_a_plan: 0.03,
             self.restart_a_publisher: 0.02,
-            self.jump_the_clock: 0.02,
+            self.jump_the_clock: 0.01,
             self.close_the_gate: 0.02,
         }
 
-    def now(self):
-        return time.monotonic() - self._began
-
     def tick(self):
-        if self.now() > self._gate_opens:
+        if self.link.now() > self._gate_opens:
             self.map.gate = None
-        self.robot.drive(TICK)
-        self.rig.publisher(Clock, "clock").publish(Clock(clock=self._header().stamp))
-        self._publishers["odom"].publish(self._odometry(self.robot.pose))
-        self._send_map()
         for event, chance in self._chances.items():
             if self.random.random() < chance and event() is not False:
                 self.counts[event.__name__.replace("_", " ")] += 1
-        self._check()
 
     # Events. One that returns False did not take place.
 
     def move_a_crate(self):
         """The next map shows it too, but a patch brings it sooner."""
-        rows, cols = self.map.move_a_crate(self.robot.pose, self._path)
+        outline = self.map.move_a_crate(self.robot.pose, self.world.path)
         if map_msgs is not None:
-            grid = self._sent.copy()
+            grid = self.world.sent_map.copy()
+            rows, cols = cells_of(grid, outline)
             grid.data[rows, cols] = 100
-            self._note_map(grid)
-            self.rig.send_patch(
-                rows.start, cols.start, grid.data[rows, cols], header=self._header()
+            self.world.note_map(grid)
+            self.link.rig.send_patch(
+                rows.start, cols.start, grid.data[rows, cols], header=self.link.header()
             )
 
     def resize_the_map(self):
         self.map.resize()
 
+    def put_down_a_box(self):
+        return self.world.boxes.put_one_down(self.robot.pose, self.world.path)
+
+    def take_away_a_box(self):
+        return self.world.boxes.take_one_away()
+
+    def send_a_cost_mask(self):
+        mask = self.map.new_cost_mask(self.robot.pose, self.world.path)
+        self.paths.masks.add(self.link.now(), mask)
+        self.link.send("keepout_filter_mask", to_grid_msg(mask, self.link.header()))
+
     def send_a_burst_of_goals(self):
-        if self.checker.is_waiting:
+        if self._is_busy:
             return False
         for _ in range(self.random.randint(1, 8)):
             goal = self._far_crossing()
-            self.checker.goals.add(self.now(), goal)
-            self._publishers["goal_pose"].publish(self._stamped(goal))
-        self.checker.expect_answer(self.now(), goal)
+            self._note_errand(goal)
+            self.link.send("goal_pose", self.link.stamped(goal))
+        return True
+
+    def send_waypoints(self):
+        """The first is near, so that the robot sometimes passes it."""
+        if self._is_busy:
+            return False
+        near = self._crossing(lambda place: dist(place[:2], self.robot.pose[:2]) < 3.0)
+        more = [self.map.crossing() for _ in range(self.random.randint(0, 2))]
+        places = near, *more, self._far_crossing()
+        self._note_errand(*places)
+        self.link.send("waypoints", self.link.pose_array(places))
+        return True
+
+    def cancel_and_rest(self):
+        """The path stays empty for long enough to see that the follower stops."""
+        if self._is_busy:
+            return False
+        self.paths.errands.add(self.link.now(), None)
+        self.link.rig.call(Trigger, "cancel")
+        self._rests_until = self.link.now() + 3 * self.paths.lateness
         return True
 
     def change_parameters(self):
         names = self.random.sample(sorted(TUNINGS), 3)
-        changes = {name: self.random.choice(TUNINGS[name]) for name in names}
-        if "robot_radius" in changes:
-            self.checker.radii.add(self.now(), changes["robot_radius"])
-        assert self.rig.set_parameters(**changes).successful, changes
+        self._change({name: self.random.choice(TUNINGS[name]) for name in names})
         bad = self.random.choice(BAD_TUNINGS)
-        assert not self.rig.set_parameters(**bad).successful, bad
+        assert not any(self.link.set_parameters(bad)), bad
+
+    def switch_the_body(self):
+        others = [body for body in BODIES if self._settings.updated(body) != self._settings]
+        self._change(self.random.choice(others))
 
     def send_a_bad_message(self):
-        """Each map is empty, so a node that took one would plan through the crates."""
-        kind = self.random.choice(["length", "resolution", "value", "goal", "odom", "patch"])
-        if kind == "goal":
-            self._publishers["goal_pose"].publish(self._stamped((nan, 1.0, 0.0)))
-        elif kind == "odom":
-            self._publishers["odom"].publish(self._odometry((1.0, nan, 0.0)))
-        elif kind == "patch" and map_msgs is not None:
-            self.rig.send_patch(-5, 0, np.zeros((100, 100)), header=self._header())
-        else:
-            empty = self._sent.copy()
-            empty.data[:] = 0
-            message = to_grid_msg(empty, self._header())
-            if kind == "length":
-                message.data.pop()
-            elif kind == "resolution":
-                message.info.resolution = self.random.choice([0.0, -0.05, nan])
-            else:
-                message.data[0] = 127
-            self._publishers["map"].publish(message)
+        bad_messages.send_one(self.link, self.random, self.checks.refusals, self.world.sent_map)
 
     def ask_for_a_plan(self):
-        start, goal = (self._stamped(self.map.crossing()) for _ in range(2))
-        client = self.rig.client(GetPlan, "get_plan")
-        self.rig.on_executor(client.call_async, GetPlan.Request(start=start, goal=goal))
+        start, goal = (self.link.stamped(self.map.crossing()) for _ in range(2))
+        client = self.link.rig.client(GetPlan, "get_plan")
+        self.link.rig.on_executor(client.call_async, GetPlan.Request(start=start, goal=goal))
 
     def restart_a_publisher(self):
-        topic = self.random.choice(sorted(TOPICS))
-        if topic == "goal_pose" and self.checker.is_waiting:
+        topic = self.random.choice(_RESTARTED)
+        if topic in ("goal_pose", "waypoints") and self.paths.is_waiting:
             return False  # The goal might be lost with its publisher.
-        self.rig.node.destroy_publisher(self._publishers[topic])
-        self._advertise(topic)
+        self.link.advertise(topic, self.random.choice([LATCHED, 10]) if topic == "map" else 10)
         return True
 
     def jump_the_clock(self):
-        self._clock_offset = self.random.uniform(1.0, 2000.0) - self.now()
+        self.link.set_the_clock(self.random.uniform(1.0, 2000.0))
+        self.link.tick_the_clock()
+        for history in self.paths.hits.values():  # A jump back makes the node forget its marks.
+            history.add(self.link.now(), NO_HITS)
 
     def close_the_gate(self):
-        if self.now() < self._gate_may_close:
+        if self.link.now() < self._gate_may_close:
             return False
         self.map.close_gate(self.robot.pose)
-        self._gate_opens, self._gate_may_close = self.now() + 1.5, self.now() + 8.0
+        self._gate_opens, self._gate_may_close = self.link.now() + 1.5, self.link.now() + 8.0
         return True
 
     # Plumbing.
 
-    def _check(self):
-        now = self.now()
-        self.rig.paths.clear()
-        del self.rig.statuses[:-1]
-        while self._arrivals:
-            arrived, message = self._arrivals.popleft()
-            self._path = poses_from_msg(message)
-            self.robot.follow(self._path)
-            self.checker.take_path(arrived, self._path)
-        self.checker.look(now)
+    @property
+    def _is_busy(self):
+        return self.paths.is_waiting or self.link.now() < self._rests_until
 
-    def _send_map(self):
-        self._note_map(self.map.grid())
-        self._publishers["map"].publish(to_grid_msg(self._sent, self._header()))
-        self.counts["send a map"] += 1
+    def _note_errand(self, *places):
+        errand = Errand(*places)
+        self.paths.errands.add(self.link.now(), errand)
+        self.paths.expect_answer(self.link.now(), errand)
 
-    def _note_map(self, grid):
-        self._sent = grid
-        self.checker.maps.add(self.now(), grid)
+    def _change(self, changes):
+        self._note_settings(self._settings.updated(changes))
+        assert all(self.link.set_parameters(changes)), changes
 
-    def _advertise(self, topic):
-        qos = self.random.choice([LATCHED, 10]) if topic == "map" else 10
-        publisher = self.rig.node.create_publisher(TOPICS[topic], topic, qos)
-        wait_for(publisher.get_subscription_count, f"ear on {topic}")
-        self._publishers[topic] = publisher
+    def _note_settings(self, settings):
+        self._settings = settings
+        self.paths.bodies.add(self.link.now(), settings)
+        self.checks.commands.settings.add(self.link.now(), settings)
 
     def _far_crossing(self):
         """A goal that the robot already stands on would be reached without a path."""
-        places = (self.map.crossing() for _ in range(1000))
-        return next(place for place in places if abs(place[0] - self.robot.pose[0]) > 3.0)
+        return self._crossing(lambda place: abs(place[0] - self.robot.pose[0]) > 3.0)
 
-    def _header(self):
-        stamp = Time(nanoseconds=int(1e9 * (self.now() + self._clock_offset)))
-        return Header(stamp=stamp.to_msg(), frame_id="map")
-
-    def _stamped(self, pose):
-        return PoseStamped(header=self._header(), pose=to_pose_msg(pose))
-
-    def _odometry(self, pose):
-        message = Odometry(header=self._header())
-        message.pose.pose = to_pose_msg(pose)
-        return message
+    def _crossing(self, condition):
+        return next(filter(condition, (self.map.crossing() for _ in range(10_000))))

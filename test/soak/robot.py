@@ -1,22 +1,19 @@
-"""A point that slides along the newest path, so that the node's start keeps moving."""
+"""The base that the follower drives."""
 
 import numpy as np
 
-from astar_planner.core.polyline import distances_along, positions_at, project_onto_path
+from astar_planner.demo.base import Base
+
+# Metres. Each of the soak's bodies fits into this disc, with room for the rounding to cells.
+_ROOM = 0.38
 
 
-class Robot:
-    def __init__(self, pose, speed):
-        self.pose, self._speed, self._path = tuple(pose), speed, np.empty((0, 3))
-
-    def follow(self, poses):
-        self._path = poses
-
-    def drive(self, seconds):
-        if len(self._path) < 2:
-            return
-        along = distances_along(self._path)
-        segment, share, _ = project_onto_path(self._path, self.pose[:2])
-        ahead = np.interp(segment + share, range(len(along)), along) + self._speed * seconds
-        x, y = positions_at(np.array([ahead]), along, self._path)[0].tolist()
-        self.pose = x, y, float(np.interp(ahead, along, np.unwrap(self._path[:, 2])))
+class Robot(Base):
+    def keep_clear_of(self, outlines):
+        """Slide away from what is too near, so that a switch to a larger body never traps it."""
+        place = np.array(self.pose[:2])
+        for outline in outlines:
+            away = place - place.clip(outline[:2], outline[2:])
+            if 0 < (gap := np.hypot(*away)) < _ROOM:
+                place += away * (_ROOM / gap - 1)
+        self.pose = (*place.tolist(), self.pose[2])

@@ -36,7 +36,7 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from rosgraph_msgs.msg import Clock
-from sensor_msgs.msg import LaserScan
+from sensor_msgs.msg import LaserScan, PointCloud2, PointField
 from waiting import PATIENCE, result, wait_for
 
 from astar_planner import Planner
@@ -50,7 +50,16 @@ from astar_planner.ros.planner_node import PlannerNode
 from astar_planner.ros.qos import LATCHED
 from astar_planner.ros.run_node import spin_in_background
 
-__all__ = ["PATIENCE", "Process", "Rig", "context", "result", "scan_message", "wait_for"]
+__all__ = [
+    "PATIENCE",
+    "Process",
+    "Rig",
+    "cloud_message",
+    "context",
+    "result",
+    "scan_message",
+    "wait_for",
+]
 
 _GLOBAL_TOPICS = ("tf", "tf_static", "clock", "diagnostics")
 
@@ -65,6 +74,26 @@ def context():
 def scan_message(scan, header, stamp=None):
     header.stamp = stamp or header.stamp
     return LaserScan(header=header, **scan | {"ranges": array("f", scan["ranges"])})
+
+
+def cloud_message(points, header, kind="<f4", height=1, padding=0):
+    """With an intensity before z, y and x, a gap after them, and `padding` after each row."""
+    size, datatype = int(kind[-1]), PointField.FLOAT32 if kind[-1] == "4" else PointField.FLOAT64
+    values = np.column_stack((np.ones(len(points)), np.fliplr(points), np.ones(len(points))))
+    rows = np.pad(values.astype(kind).reshape(height, -1).view(np.uint8), ((0, 0), (0, padding)))
+    return PointCloud2(
+        header=header,
+        height=height,
+        width=len(points) // height,
+        fields=[
+            PointField(name=name, offset=i * size, datatype=datatype, count=1)
+            for i, name in enumerate(("intensity", "z", "y", "x"))
+        ],
+        is_bigendian=kind[0] == ">",
+        point_step=5 * size,
+        row_step=rows.shape[1],
+        data=rows.tobytes(),
+    )
 
 
 class Process:
