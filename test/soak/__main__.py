@@ -16,6 +16,8 @@ from soak.random_inputs import RandomInputs
 from soak.tunings import AT_START
 from soak.world import TICK, World
 
+# The sensors are silent meanwhile, and on a machine that is so busy the nodes are late too.
+_STALL_SECONDS = 0.5
 _MODULES = {PLANNER: "astar_planner.ros.planner_main", FOLLOWER: "astar_planner.ros.follower_main"}
 
 
@@ -33,9 +35,9 @@ def start_nodes(rig):
 
 
 def soak(seconds, checks, random):
-    """Return how often each event took place, and the seconds of the longest tick."""
+    """Return how often each event took place, and the times at which the soak itself stalled."""
     with Rig() as rig:
-        nodes, longest_tick = start_nodes(rig), 0.0
+        nodes, stalls = start_nodes(rig), []
         link = Link(rig)
         world = World(link, checks, random)
         inputs = RandomInputs(world, random)
@@ -45,11 +47,12 @@ def soak(seconds, checks, random):
             world.send_streams()
             inputs.tick()
             world.take_answers()
-            longest_tick = max(longest_tick, link.now() - now)
             time.sleep(max(0.0, now + TICK - link.now()))
+            if link.now() - now > _STALL_SECONDS:
+                stalls.append(f"{now:.1f}-{link.now():.1f} s")
         for name, node in nodes.items():
             checks.take_exit(name, node.stop(), node.output)
-    return inputs.counts, longest_tick
+    return inputs.counts, stalls
 
 
 def main():
@@ -61,11 +64,12 @@ def main():
     print(f"Soaking for {options.minutes:g} min", flush=True)
 
     checks = Checks(options.lateness)
-    events, longest_tick = soak(60 * options.minutes, checks, Random(options.seed))
+    events, stalls = soak(60 * options.minutes, checks, Random(options.seed))
     for title, counts in (("Events", events), ("Checked", checks.checked)):
         print(f"{title}:", *(f"{n:7} x {what}" for what, n in counts.most_common()), sep="\n")
     print(f"The slowest answer to a goal took {checks.paths.slowest_answer:.2f} s")
-    print(f"The soak's own longest tick of {TICK:g} s took {longest_tick:.2f} s")
+    if stalls:
+        print("The soak itself stalled, which may explain a fault there:", ", ".join(stalls))
     print(*checks.memory.values(), sep="\n")
     faults = checks.faults
     print(*(f"FAULT {fault}" for fault in faults), f"{len(faults)} faults", sep="\n")

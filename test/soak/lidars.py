@@ -10,9 +10,10 @@ from soak.changing_map import square
 FRAME_HEIGHT = 0.5
 """Of the robot's frame, above the floor."""
 _FLOOR = (-1e3, -1e3, -1.0, 1e3, 1e3, 0.0)
-_RANGE = 6.0
+# Metres. Farther crates are left out, as the node neither marks nor clears there.
+_RANGE = 5.5
 # Metres. Well within what the node marks and clears, and outside the lidar's blind cone.
-_SURE_RANGE, _SURE_HEIGHT, _NEAREST = 3.5, 0.08, 1.0
+_MARKS_WITHIN, _MARKS_ABOVE, _CLEARS_FROM, _CLEARS_WITHIN = 3.5, 0.08, 1.0, 2.3
 
 
 class Lidar:
@@ -28,13 +29,13 @@ class Lidar:
         origin, rays = (*robot[:2], FRAME_HEIGHT), self._rays(robot[2])
         to_boxes = distances(origin, rays, boxes)
         ranges = np.minimum(distances(origin, rays, [*crates, _FLOOR]), to_boxes)
-        on_boxes = (to_boxes == ranges) & (ranges < _SURE_RANGE)
+        on_boxes = (to_boxes == ranges) & (ranges < _MARKS_WITHIN)
         hits = origin + rays[on_boxes] * ranges[on_boxes, None]
-        return np.where(ranges < _RANGE, ranges, np.inf), hits[hits[:, 2] > _SURE_HEIGHT, :2]
+        return ranges, hits[hits[:, 2] > _MARKS_ABOVE, :2]
 
     def points(self, ranges):
-        """In the robot's frame."""
-        return self._rays(0.0) * np.where(ranges < np.inf, ranges, np.nan)[:, None]
+        """In the robot's frame. Each ray must have met something, as it does if it points down."""
+        return self._rays(0.0) * ranges[:, None]
 
     def _rays(self, yaw):
         bearings = self._bearings + yaw
@@ -42,14 +43,15 @@ class Lidar:
 
 
 LASER = Lidar("scan", 360, [0.0])
-LIDAR = Lidar("points", 180, np.linspace(-0.7, 0.0, 16))
+# So dense that in plain view some ray passes within 2 cm of the height of any mark on a low box.
+LIDAR = Lidar("points", 240, -np.geomspace(0.05, 0.7, 36))
 
 
 def is_in_plain_view(box, robot, crates, boxes):
     """Whether the place of a box is near, with nothing before it or just behind it."""
     way = np.subtract(box.bay, robot[:2])
     length = np.hypot(*way)
-    if not _NEAREST < length < _SURE_RANGE - 1.0:
+    if not _CLEARS_FROM < length < _CLEARS_WITHIN:
         return False
     bearings = np.arctan2(way[1], way[0]) + np.linspace(-0.5, 0.5, 21) / length
     rays = np.column_stack((np.cos(bearings), np.sin(bearings)))

@@ -37,11 +37,14 @@ class PathChecker:
         """For each sensor, the x and y at which it hit something that the map does not show."""
         self.faults, self.checked = [], Counter()
         self.slowest_answer = 0.0
+        self.states = Counter()
+        """What the planner has reported since the newest goal, to explain a missing answer."""
         self._unanswered = None
         self._standing = None
 
     def expect_answer(self, now, errand):
         self._unanswered = now, errand
+        self.states.clear()
 
     @property
     def is_waiting(self):
@@ -63,7 +66,7 @@ class PathChecker:
         if self._standing and self._standing[0] < now - self.lateness:
             self._judge(now, self._standing[1], "left standing")
         if self._unanswered and self._unanswered[0] < now - ANSWER_IN_LATENESSES * self.lateness:
-            self.faults.append(f"{now:.1f} s: the goal {self._unanswered[1].goal} got no path")
+            self.faults.append(f"{now:.1f} s: a goal got no path, but only {dict(self.states)}")
             self._unanswered = None
 
     def _judge(self, now, poses, how):

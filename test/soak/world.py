@@ -7,6 +7,7 @@ from astar_planner import Settings
 from astar_planner.ros.cdr import Reader, read_grid, read_path
 from astar_planner.ros.message_conversions import to_grid_msg
 from soak.changing_map import ChangingMap, square
+from soak.checks import PLANNER
 from soak.lidars import LASER, LIDAR, is_in_plain_view
 from soak.robot import Robot
 from soak.tunings import AT_START
@@ -55,6 +56,8 @@ class World:
                 checks.clearing.take_costmap(arrived, read_grid(message, "the costmap").grid)
             elif name == "status":
                 values = {pair.key: pair.value for pair in message.values}
+                if node == PLANNER:
+                    checks.paths.states[message.message.partition(":")[0]] += 1
                 checks.refusals.take_refusal(node, values["last_refusal"])
         checks.paths.look(now)
         checks.commands.look(now)
