@@ -7,7 +7,7 @@
 #   make coverage              line coverage outside ros/, with the JIT off
 #   make bench [ROWS=plans]    the benchmarks, or only some, beside other planners
 #   make barn                  the planner and the follower in the 100 BARN worlds
-#   make soak [MINUTES=10]     the node under a long stream of changes and bad input
+#   make soak [MINUTES=10]     both nodes under a long stream of changes and bad input
 
 PYTHON ?= python3
 ROS ?= jazzy

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from astar_planner.core.deadline import Deadline, Stop
+from astar_planner.core.deadline import Deadline, Stop, check_function
 from astar_planner.core.limits import MAX_PLACES, MAX_WAYPOINTS
 from astar_planner.core.plan import Bottleneck, NoPlan, Plan
 from astar_planner.core.settings import CostSettings, Settings
@@ -146,6 +146,7 @@ class Planner(PlannerMap):
         """Plan one path through the waypoints in order, to the last. The options are `plan`'s."""
         seconds = self._settings.overridden("deadline", deadline)
         tolerance = self._settings.overridden("goal_tolerance", goal_tolerance)
+        check_function(stop, "stop")
         poses = checked_places(waypoints, "waypoint", MAX_WAYPOINTS)
         if not poses:
             raise ValueError("there must be at least one waypoint")
@@ -186,6 +187,7 @@ class Planner(PlannerMap):
         """
         starts = checked_places(starts, "start", MAX_PLACES)
         goals = checked_places(goals, "goal", MAX_PLACES)
+        check_function(progress, "progress")
         check_table(len(starts), len(goals), self._settings)
         table = CostTable(self._map, self._model.precomputed, self._settings)
         return table.between(starts, goals, Deadline(0.0, stop), progress)
@@ -212,6 +214,7 @@ class Planner(PlannerMap):
         from astar_planner.drawing import draw, scene_of_plan  # Only now is Pillow needed.
 
         plan = plan if plan is None else checked_type(plan, Plan)
+        bottleneck = bottleneck if bottleneck is None else checked_type(bottleneck, Bottleneck)
         scene = scene_of_plan(self._map.grid, self.cost_grid(), self._settings, plan, bottleneck)
         return draw(scene, size)
 

@@ -13,6 +13,11 @@ _SECONDS_PER_STEP = 5e-8
 _LEAST_BUDGET, _LEAST_FIRST_BUDGET, _MOST_BUDGET = 64, 1024, 8192
 
 
+def check_function(value: object, name: str) -> None:
+    if value is not None and not callable(value):
+        raise ValueError(f"{name} must be a function or None, not {value!r:.80}")
+
+
 def stop_after(seconds: float) -> Stop:
     """Return a stop that pauses a search. Unlike a deadline, it does not make the search hurry."""
     ends = perf_counter() + seconds
@@ -27,6 +32,7 @@ class Deadline:
     """Kernels cannot read the time, so they get a budget of steps that takes about one slice."""
 
     def __init__(self, deadline: float, stop: Stop | None) -> None:
+        check_function(stop, "stop")
         self._began = self._now = perf_counter()
         self._deadline = deadline or inf
         self._stop = stop

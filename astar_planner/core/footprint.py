@@ -2,7 +2,7 @@
 
 from ast import literal_eval
 from functools import lru_cache
-from itertools import combinations
+from itertools import combinations, islice
 from math import hypot
 from typing import Any
 
@@ -71,14 +71,12 @@ def cross(a: Corner, b: Corner, c: Corner) -> float:
 
 def _pairs(value: Any) -> list[Corner]:
     try:
-        pairs = [(x + 0.0, y + 0.0) for x, y in value]
+        pairs = [(x + 0.0, y + 0.0) for x, y in islice(value, MAX_FOOTPRINT_CORNERS + 1)]
         pairs = [(float(x), float(y)) for x, y in pairs]
     except (TypeError, ValueError, OverflowError):
         raise _malformed(value) from None
     if len(pairs) > MAX_FOOTPRINT_CORNERS:
-        raise ValueError(
-            f"footprint has {len(pairs):,} corners; the limit is {MAX_FOOTPRINT_CORNERS}"
-        )
+        raise ValueError(f"footprint has too many corners; the limit is {MAX_FOOTPRINT_CORNERS}")
     for pair in pairs:
         if not hypot(*pair) <= MAX_FOOTPRINT_METRES:
             raise ValueError(

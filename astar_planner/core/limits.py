@@ -4,6 +4,8 @@ MAX_CELLS = 150_000_000
 MAX_CELLS_BEYOND_MAP = 25_000_000
 MAX_RADIUS_CELLS = 1_000
 MAX_POSES = 5_000_000
+# The follower takes in a path between two commands. This many poses delay it by about one period.
+MAX_FOLLOWED_POSES = 100_000
 MAX_WAYPOINTS = 1_000
 MAX_PLACES, MAX_TABLE_ENTRIES = 10_000, 4_000_000
 MAX_REQUESTS_WAITING = 1_000

@@ -126,14 +126,15 @@ def checked_scan(
             f"angle_increment of {step:g}; both are in radians"
         )
     least = finite_number(range_min, "the scan's range_min")
-    most = inf if range_max == inf else finite_number(range_max, "the scan's range_max")
+    is_endless = np.ndim(range_max) == 0 and range_max == inf
+    most = inf if is_endless else finite_number(range_max, "the scan's range_max")
     if not 0 <= least < most:
         raise ValueError(
             f"the scan's range_min must be 0 or more and below its range_max, but they are "
             f"{least:g} and {most:g}"
         )
     if array.dtype == np.float32:  # Such a range of 3.3 is less than the 64-bit 3.3.
-        least, most = np.array((least, min(most, 1e38)), np.float32).tolist()
+        least, most = np.minimum((least, most), 1e38).astype(np.float32).tolist()
     return Scan(array.astype(np.float64), first, step, least, most)
 
 

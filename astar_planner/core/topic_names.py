@@ -23,6 +23,10 @@ def topic_names(value: Any, name: str) -> tuple[str, ...]:
     if len(topics) > MAX_SENSOR_TOPICS:
         raise ValueError(f"{name} has {len(topics):,} topics; the limit is {MAX_SENSOR_TOPICS}")
     for topic in topics:
-        if len(topic) > _LONGEST_NAME or not _TOPIC.fullmatch(topic):
+        if len(topic) > _LONGEST_NAME:
+            raise ValueError(
+                f"{name} holds a name of {len(topic):,} characters; the limit is {_LONGEST_NAME}"
+            )
+        if not _TOPIC.fullmatch(topic):
             raise ValueError(f"{name} holds {topic!r:.80}, which is not a valid name for a topic")
     return topics

@@ -10,14 +10,14 @@ from unicodedata import normalize
 from astar_planner.core.limits import MAX_COORDINATE
 from astar_planner.files.errors import FileName, naming_errors
 
-_LARGEST_BYTES = 2_000_000
+_LARGEST_BYTES, _MOST_LINES = 2_000_000, 20_000
 _DELIMITERS, _USUAL_COLUMNS = ",;\t|", [0, 1, 2]
 # A heading may name its unit, as in "X (m)". Any other unit is refused.
 _HEADING = re.compile(r"(?P<axis>[xy])(?:[\s_]*[(\[]?(?P<unit>[a-z]*)[)\]]?)")
 _METRES = ("", "m", "metres", "meters")
 _OTHER_UNITS = ("mm", "cm", "km", "ft", "in", "px", "feet", "pixels", "cells")
 _NAME_HEADINGS = ("name", "place", "label", "id")
-_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
+_NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 
 _Row = tuple[int, list[str]]
@@ -37,6 +37,8 @@ def read_places(path: FileName, limit: int) -> list[NamedPlace]:
             content = stream.read(_LARGEST_BYTES + 1)
         if len(content) > _LARGEST_BYTES:
             raise ValueError(f"it is larger than the limit of {_LARGEST_BYTES:,} bytes")
+        if (lines := len(content.splitlines())) > _MOST_LINES:
+            raise ValueError(f"it has {lines:,} lines; the limit is {_MOST_LINES:,}")
         columns, width, rows = _table_in(content.decode("utf-8-sig"))
         if len(rows) > limit:
             raise ValueError(f"it has {len(rows):,} places; the limit is {limit:,}")
@@ -82,8 +84,8 @@ def _rows(text: str, delimiter: str) -> list[_Row]:
                 rows.append((reader.line_num, cells))
     except csv.Error as error:
         raise ValueError(f"line {reader.line_num}: {error}") from None
-    used = sorted({at for _, cells in rows for at, cell in enumerate(cells) if cell})
-    return [(line, [cells[at] for at in used if at < len(cells)]) for line, cells in rows]
+    used = {at for _, cells in rows for at, cell in enumerate(cells) if cell}
+    return [(line, [cell for at, cell in enumerate(cells) if at in used]) for line, cells in rows]
 
 
 def _columns_in(line: int, cells: list[str]) -> list[int] | None:

@@ -317,3 +317,22 @@ def test_a_turning_radius_that_is_set_during_a_turn_makes_no_lurch():
     drive.follower.configure(Settings(minimum_turning_radius=0.8))
     drive.run(1)
     assert not velocities(drive)[:, 0].any()
+
+
+@ROBOTS
+@pytest.mark.filterwarnings("error")
+def test_an_odd_path_gives_a_finite_command_within_the_limits(robot):
+    ahead = line((0, 0), (1, 0))
+    for path, moves in (
+        (ahead[:1], False),
+        (ahead * 1e-300, False),
+        (ahead + 1e8, False),
+        (ahead[[0, -1]] * 1e9, True),
+        (np.repeat(ahead, 2, axis=0), True),
+        (np.tile(ahead[:2], (500, 1)), True),
+    ):
+        follower = Follower(Settings(**robot))
+        follower.set_path(path, 0.0)
+        commands = [follower.step(i * CONTROL_PERIOD, (0, 0, 0)) or (0, 0) for i in range(10)]
+        assert (np.abs(commands) <= (Settings.max_linear_vel, Settings.max_angular_vel)).all()
+        assert np.any(commands) == moves

@@ -44,6 +44,8 @@ def test_topics_are_a_list_or_one_name_or_none(tmp_path, text, topics):
     ("changes", "words"),
     [
         ({"scan_topics": ["my scan"]}, "not a valid name"),
+        ({"cloud_topics": [f"points{i}" for i in range(33)]}, "the limit is 32"),
+        ({"scan_topics": ["a" * 201]}, "the limit is 200"),
         ({"scan_topics": [1]}, "list of topics"),
         ({"cloud_topics": ["scan"]}, "in both"),
         ({"min_obstacle_height": 3.0}, "above max_obstacle_height"),

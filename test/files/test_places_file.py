@@ -1,4 +1,5 @@
 import pytest
+from capped import run_capped
 
 from astar_planner.files.places_file import read_places
 
@@ -32,6 +33,8 @@ def test_places_are_read_as_people_save_them(tmp_path, text):
         ("name,x,y\n", "no places"),
         ("a,1,2\nb,1,5,2,5", "line 2 has 5 columns"),
         ("a,1,2\nb,1", "line 2 has no y"),
+        ("", "no places"),
+        ("a,2e9,2", "line 1: x must be a number of metres within"),
         ("a,nan,2", "line 1: x must be a number"),
         ("a;1,250;2", "line 1: '1,250' may have decimals or thousands"),
         ("a;1.250;2,5", "line 1: '1.250' may have decimals or thousands"),
@@ -45,3 +48,21 @@ def test_places_are_read_as_people_save_them(tmp_path, text):
 def test_a_file_that_cannot_be_read_for_certain_is_refused_with_the_cause(tmp_path, text, cause):
     with pytest.raises(ValueError, match=cause):
         read(tmp_path, text)
+
+
+@pytest.mark.heavy
+def test_a_large_file_of_something_else_is_refused_quickly(tmp_path):
+    texts = "a\n" * 990_000, "a," * 30_000 + "\n" + "a\n" * 3_000, "a," + "1" * 100_000 + "x,2"
+    for number, text in enumerate(texts):
+        (tmp_path / f"{number}.csv").write_text(text)
+    program = """
+        import sys
+        from astar_planner.files.places_file import read_places
+
+        for path in sys.argv[1:]:
+            refusal(read_places, path, 2000)
+    """
+    long, wide, digits = run_capped(program, *sorted(tmp_path.iterdir()))
+    assert "990,000 lines; the limit is 20,000" in long
+    assert "3,001 places" in wide
+    assert "x must be a number" in digits

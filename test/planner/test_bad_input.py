@@ -1,6 +1,8 @@
 """Bad input is refused by name and loses nothing; odd input and the stated sizes work."""
 
+from dataclasses import fields
 from math import inf, nan
+from threading import Event
 
 import numpy as np
 import pytest
@@ -23,7 +25,8 @@ BAD_CALLS = [
     *[("Grid", ([[0]], size), "resolution") for size in (0, -0.05, nan, inf, None, "fine")],
     *[("Grid", ([[0]], 1, at), "origin") for at in [(nan, 0, 0), (0, 0, inf), (0,), None]],
     *[("set_map", (grid,), "Grid") for grid in (None, np.zeros((3, 3)), "map.yaml")],
-    ("set_keepout", (np.zeros((3, 3)),), "Grid"),
+    *[(method, (np.zeros((3, 3)),), "Grid") for method in ("set_keepout", "set_cost_mask")],
+    ("set_cost_mask", (Grid([[0, 1]]),), "highest value"),
     ("configure", ({"weight": 2},), "Settings"),
     *[
         ("patch_map", (row, col, [[100, 100]]), "patch")
@@ -34,8 +37,22 @@ BAD_CALLS = [
     *[
         call
         for pose in [(nan, 0), (0, inf), (0, 0, nan), (1,), (1, 1, 1, 1), None, "11", (1e300, 0)]
-        for call in [("plan", (pose, GOOD), "start"), ("plan_aside", (GOOD, pose), "goal")]
+        for call in [
+            ("plan", (pose, GOOD), "start"),
+            ("plan_aside", (GOOD, pose), "goal"),
+            ("plan_through", (pose, [GOOD]), "start"),
+            ("plan_through", (GOOD, [GOOD, pose]), r"waypoints\[1\]"),
+            ("plan_to_nearest", (pose, [GOOD]), "start"),
+            ("plan_to_nearest", (GOOD, [pose]), r"goals\[0\]"),
+            ("costs", ([pose], [GOOD]), r"starts\[0\]"),
+            ("bottleneck", (pose, GOOD), "start"),
+            ("why_no_path", (GOOD, pose), "goal"),
+            ("add_points", (pose, [(2, 0, 1)]), "origin"),
+        ]
     ],
+    *[(method, (GOOD, None), "list of places") for method in ("plan_through", "plan_to_nearest")],
+    *[("add_points", ((0, 0, 1), bad), "points") for bad in (None, [1, 2, 3], [[1, 2, 3], [1]])],
+    ("draw", ("plan",), "Plan"),
     *[
         (method, (poses,), "path")
         for method in ("first_invalid_pose", "path_cost", "cell_costs")
@@ -59,7 +76,34 @@ def test_a_bad_call_names_its_cause_and_changes_nothing(name, arguments, cause):
     assert (after.repaired, after.expansions) == (True, 0)
 
 
-@pytest.mark.parametrize("method", ["set_map", "set_keepout"])
+@pytest.mark.parametrize(
+    ("name", "arguments", "option", "value"),
+    [
+        *[
+            (name, (GOOD, goal), *option)
+            for name, goal in (
+                ("plan", GOOD),
+                ("plan_through", [GOOD]),
+                ("plan_to_nearest", [GOOD]),
+            )
+            for option in (("deadline", nan), ("goal_tolerance", -1), ("stop", Event()))
+        ],
+        *[("costs", ([GOOD], [GOOD]), option, True) for option in ("stop", "progress")],
+        ("add_points", ((0, 0, 1), [(2, 0, 1)]), "robot", (nan, 0)),
+        ("add_points", ((0, 0, 1), [(2, 0, 1)]), "stamp", inf),
+        ("draw", (), "bottleneck", 0.3),
+        ("draw", (), "size", 8001),
+    ],
+)
+def test_a_bad_option_is_refused_by_name_and_changes_nothing(name, arguments, option, value):
+    trial = Trial("...../.###./.....")
+    trial.between((0, 0), (2, 4))
+    with pytest.raises(ValueError, match=f"(?i){option}"):
+        getattr(trial.planner, name)(*arguments, **{option: value})
+    assert trial.between((0, 0), (2, 4)).expansions == 0
+
+
+@pytest.mark.parametrize("method", ["set_map", "set_keepout", "set_cost_mask"])
 def test_a_grid_spoilt_after_it_was_made_is_refused(method):
     trial = Trial(floor(3, 3))
     spoilt = Grid(np.full((3, 3), 100), 1.0)
@@ -71,7 +115,10 @@ def test_a_grid_spoilt_after_it_was_made_is_refused(method):
 @pytest.mark.parametrize(
     ("name", "value"),
     [
-        *[(name, v) for name in ("weight", "deadline", "robot_radius") for v in (nan, inf, -1)],
+        *[(name, -1) for name in ("weight", "deadline", "robot_radius", "minimum_turning_radius")],
+        *[(name, 0) for name in ("max_linear_vel", "max_angular_accel", "sensor_timeout")],
+        ("reverse_penalty", 0.5),
+        ("motion_model", "car"),
         ("weight", 0.5),
         ("weight", "2"),
         ("weight", True),
@@ -88,8 +135,21 @@ def test_a_bad_setting_is_refused_by_name(name, value):
         Settings(**{name: value})
 
 
+def test_no_setting_takes_a_value_that_is_not_finite_or_is_of_no_known_type():
+    for setting in fields(Settings):
+        for value in (nan, inf, -inf, 10**400, object()):
+            with pytest.raises(ValueError, match=setting.name):
+                Settings(**{setting.name: value})
+
+
 def test_planning_before_any_map():
-    assert_refused(Planner(Settings()), "plan", (GOOD, GOOD), "no map")
+    for name, arguments in [
+        *[(name, (GOOD, GOOD)) for name in ("plan", "bottleneck", "why_no_path")],
+        *[(name, (GOOD, [GOOD])) for name in ("plan_through", "plan_to_nearest")],
+        ("costs", ([GOOD], [GOOD])),
+        ("draw", ()),
+    ]:
+        assert_refused(Planner(Settings()), name, arguments, "no map")
 
 
 @pytest.mark.parametrize("algorithm", ["astar", "dijkstra", "greedy", "jps"])
@@ -134,6 +194,9 @@ def test_a_map_in_utm_coordinates():
 @pytest.mark.heavy
 def test_input_past_the_limits_is_refused_quickly_and_in_little_memory():
     program = """
+        from functools import partial
+        from itertools import repeat
+
         planner = Planner(Settings(deadline=0))
         planner.set_map(Grid(np.zeros((10, 10)), 0.05))
         fine = Grid(np.zeros((10, 10)), 0.0001)
@@ -148,12 +211,22 @@ def test_input_past_the_limits_is_refused_quickly_and_in_little_memory():
         refusal(planner.configure, Settings(robot_radius=1000))
         refusal(planner.first_invalid_pose, np.broadcast_to(0.1, (10**9, 3)))
         refusal(far.plan, (1, 1), (999_000, 1))
+        add_scan = partial(planner.add_scan, angle_min=0, angle_increment=1e-9)
+        refusal(add_scan, (0, 0, 0), np.broadcast_to(np.float32(1), 10**9))
+        refusal(planner.add_points, (0, 0, 1), np.broadcast_to(np.float32(1), (10**9, 3)))
+        refusal(planner.plan_through, (0, 0), repeat((0, 0)))
+        refusal(planner.plan_to_nearest, (0, 0), repeat((0, 0)))
+        refusal(planner.costs, [(0, 0)] * 10_000, [(0, 0)] * 10_000)
+        refusal(planner.settings.updated, {"footprint": np.broadcast_to(1.0, (10**9, 2))})
+        refusal(planner.settings.updated, {"footprint": "[0, 0], " * 10**6})
+        long = Settings(footprint=[(51, 0), (0, 0.1), (0, -0.1)], motion_model="grid")
+        refusal(planner.configure, long)
         assert planner.settings == Settings(deadline=0) and planner.grid.resolution == 0.05
         assert planner.plan((0.1, 0.1), (0.4, 0.4)).status is Status.OK
         assert far.plan((1, 1), (2, 1)).status is Status.OK
     """
     messages = run_capped(program)
-    assert len(messages) == 7
+    assert len(messages) == 15
     assert all("limit" in message for message in messages), messages
 
 

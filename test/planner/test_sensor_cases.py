@@ -253,6 +253,9 @@ def test_plans_after_scans_are_repairs_and_are_optimal_on_the_marked_map():
         ({"angle_increment": 0.0}, "angle_increment"),
         ({"angle_increment": 1.0}, "radians"),
         ({"range_max": 0.0}, "range_max"),
+        ({"range_max": nan}, "range_max"),
+        ({"range_max": np.ones(2)}, "range_max"),
+        ({"range_min": -1.0}, "range_min"),
         ({"stamp": "now"}, "stamp"),
     ],
 )
@@ -262,6 +265,16 @@ def test_a_bad_scan_is_refused_and_changes_nothing(changes, words):
     with pytest.raises(ValueError, match=words):
         planner.add_scan(**{"pose": ROBOT} | scan(ROBOT, []) | changes)
     assert len(marks(planner)) == 1
+
+
+@pytest.mark.filterwarnings("error")
+def test_readings_that_are_empty_or_vast_mark_nothing():
+    planner, vast = planner_on(walled_room()), [1e308, -1e308, np.inf, nan]
+    for ranges, least in (([], 0.0), (vast, 0.0), (np.float32([2.0]), 1e300)):
+        planner.add_scan(ROBOT, ranges, angle_min=0.0, angle_increment=0.1, range_min=least)
+    for points in ([], [(number, number, 1.0) for number in vast]):
+        planner.add_points(CAMERA, points)
+    assert not len(marks(planner))
 
 
 def test_bad_clouds_and_readings_with_no_raw_map_are_refused():

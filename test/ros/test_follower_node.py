@@ -59,12 +59,16 @@ def test_whatever_falls_silent_it_stops_says_which_and_drives_on_after(robot):
 
 
 def test_an_empty_or_bad_path_stops_it(robot):
+    # The rig would take seconds to turn the longest path into objects.
+    own = next(each for each in robot.node.subscriptions if each.topic_name.endswith("/plan"))
+    robot.on_executor(robot.node.destroy_subscription, own)
     robot.get_going()
     old = robot.header()
     old.stamp.sec -= 60
     for poses, header, *words in (
         (AHEAD[:0], None),
         ([(0, 0, 0), (nan, 0, 0)], None, "a path", "finite"),
+        (AHEAD[[0] * 100_001], None, "100,001 poses", "limit"),
         (AHEAD, robot.header(""), "frame_id"),
         (AHEAD, old, "s old", "use_sim_time"),
     ):

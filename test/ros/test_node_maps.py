@@ -247,7 +247,7 @@ def test_a_wider_robot_loses_its_path_through_the_door(rig):
     rig.next_path()
 
 
-@pytest.mark.parametrize("topic", ["map", "keepout_mask"])
+@pytest.mark.parametrize("topic", ["map", "keepout_mask", "keepout_filter_mask"])
 def test_a_grid_of_zeros_and_ones_is_refused_and_the_last_good_one_stays(rig, topic):
     rig.start_driving(room())
     rig.send_map(room(PILLAR), topic)

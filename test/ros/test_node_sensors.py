@@ -10,7 +10,7 @@ from ros_harness import cloud_message, scan_message, wait_for
 from diagnostic_msgs.msg import DiagnosticStatus
 from floors import GOAL, START, is_detour, is_straight, room
 from rclpy.serialization import serialize_message
-from sensor_msgs.msg import LaserScan, PointCloud2
+from sensor_msgs.msg import LaserScan, PointCloud2, PointField
 from sensors import scan
 from std_msgs.msg import Header
 from std_srvs.srv import Trigger
@@ -48,6 +48,8 @@ def test_a_cloud_with_nans_padding_and_more_fields_is_read_correctly(kind, heigh
         ({"height": 2, "row_step": 0}, "cannot hold"),
         ({"point_step": 8}, "past its point_step"),
         ({"fields": []}, "no field 'x'"),
+        ({"fields": [PointField(name="x", datatype=9)]}, "known datatype"),
+        ({"fields": [PointField()] * 1001}, "the limit is 1,000"),
         ({"width": 2**31}, "limit"),
     ],
 )
@@ -57,6 +59,18 @@ def test_a_malformed_cloud_is_refused(changes, words):
         setattr(message, name, value)
     with pytest.raises(ValueError, match=words):
         read_cloud(serialize_message(message))
+
+
+def test_a_sensors_message_that_is_cut_short_or_past_the_limit_is_refused():
+    sent = scan(START, [])
+    for read, message in (
+        (read_scan, scan_message(sent, Header())),
+        (read_cloud, cloud_message(np.ones((20, 3)), Header())),
+    ):
+        with pytest.raises(ValueError, match="cut short"):
+            read(serialize_message(message)[:-50])
+    with pytest.raises(ValueError, match="the limit is 100,000"):
+        read_scan(serialize_message(scan_message(sent | {"ranges": [1.0] * 100_001}, Header())))
 
 
 def test_a_scan_is_read_correctly():
