@@ -68,10 +68,10 @@ def main():
     for title, counts in (("Events", events), ("Checked", checks.checked)):
         print(f"{title}:", *(f"{n:7} x {what}" for what, n in counts.most_common()), sep="\n")
     print(f"The slowest answer to a goal took {checks.paths.slowest_answer:.2f} s")
-    if stalls:
-        print("The soak itself stalled, which may explain a fault there:", ", ".join(stalls))
     print(*checks.memory.values(), sep="\n")
     faults = checks.faults
+    if faults and stalls:
+        print("The soak itself stalled, which may explain a fault there:", ", ".join(stalls))
     print(*(f"FAULT {fault}" for fault in faults), f"{len(faults)} faults", sep="\n")
     return 1 if faults else 0
 
