@@ -4,6 +4,7 @@ import argparse
 import sys
 import time
 from random import Random
+from traceback import format_exc
 
 from ros_harness import Rig
 
@@ -45,7 +46,11 @@ def soak(seconds, checks, random):
             for name, node in nodes.items():
                 checks.memory[name].add(now, resident_megabytes(node.popen.pid))
             world.send_streams()
-            inputs.tick()
+            try:
+                inputs.tick()
+            except AssertionError:  # A node did not reply, or replied wrongly. Report all the same.
+                checks.failures.append(f"{now:.1f} s: the run ended early:\n{format_exc()}")
+                break
             world.take_answers()
             time.sleep(max(0.0, now + TICK - link.now()))
             if link.now() - now > _STALL_SECONDS:

@@ -18,12 +18,12 @@ class Checks:
         self.clearing, self.refusals = ClearingChecker(lateness), RefusalChecker()
         self.memory = {node: MemoryChecker(node) for node in NODES}
         self._checkers = self.paths, self.commands, self.clearing, self.refusals
-        self._failed_processes = []
+        self.failures = []
 
     def take_exit(self, node, code, output):
         if code != 0 or any(word in output for word in _BAD_WORDS):
             first = min((at for at in map(output.find, _BAD_WORDS) if at >= 0), default=-3000)
-            self._failed_processes.append(f"{node} failed, with {code}:\n{output[first:][:3000]}")
+            self.failures.append(f"{node} failed, with {code}:\n{output[first:][:3000]}")
 
     @property
     def checked(self):
@@ -33,7 +33,7 @@ class Checks:
     @property
     def faults(self):
         return [
-            *self._failed_processes,
+            *self.failures,
             *(fault for each in (*self._checkers, *self.memory.values()) for fault in each.faults),
             *(f"the run had no {case}" for case, count in self.checked.items() if not count),
         ]
