@@ -4,7 +4,7 @@ from math import nan
 
 import numpy as np
 import pytest
-from ros_harness import scan_message, wait_for
+from ros_harness import cloud_message, scan_message, wait_for
 
 # isort: split
 from diagnostic_msgs.msg import DiagnosticStatus
@@ -20,26 +20,6 @@ from astar_planner.ros.qos import NEWEST_OF_ANY_PUBLISHER
 from astar_planner.ros.sensor_messages import read_cloud, read_scan
 
 BOX = (3.0, 2.5, 3.4, 3.6)
-
-
-def cloud_message(points, header, kind="<f4", height=1, padding=0):
-    """With an intensity before z, y and x, a gap after them, and `padding` after each row."""
-    size, datatype = int(kind[-1]), PointField.FLOAT32 if kind[-1] == "4" else PointField.FLOAT64
-    values = np.column_stack((np.ones(len(points)), np.fliplr(points), np.ones(len(points))))
-    rows = np.pad(values.astype(kind).reshape(height, -1).view(np.uint8), ((0, 0), (0, padding)))
-    return PointCloud2(
-        header=header,
-        height=height,
-        width=len(points) // height,
-        fields=[
-            PointField(name=name, offset=i * size, datatype=datatype, count=1)
-            for i, name in enumerate(("intensity", "z", "y", "x"))
-        ],
-        is_bigendian=kind[0] == ">",
-        point_step=5 * size,
-        row_step=rows.shape[1],
-        data=rows.tobytes(),
-    )
 
 
 def drive(rig, **settings):
@@ -68,6 +48,8 @@ def test_a_cloud_with_nans_padding_and_more_fields_is_read_correctly(kind, heigh
         ({"height": 2, "row_step": 0}, "cannot hold"),
         ({"point_step": 8}, "past its point_step"),
         ({"fields": []}, "no field 'x'"),
+        ({"fields": [PointField(name="x", datatype=9)]}, "known datatype"),
+        ({"fields": [PointField()] * 1001}, "the limit is 1,000"),
         ({"width": 2**31}, "limit"),
     ],
 )
@@ -77,6 +59,18 @@ def test_a_malformed_cloud_is_refused(changes, words):
         setattr(message, name, value)
     with pytest.raises(ValueError, match=words):
         read_cloud(serialize_message(message))
+
+
+def test_a_sensors_message_that_is_cut_short_or_past_the_limit_is_refused():
+    sent = scan(START, [])
+    for read, message in (
+        (read_scan, scan_message(sent, Header())),
+        (read_cloud, cloud_message(np.ones((20, 3)), Header())),
+    ):
+        with pytest.raises(ValueError, match="cut short"):
+            read(serialize_message(message)[:-50])
+    with pytest.raises(ValueError, match="the limit is 100,000"):
+        read_scan(serialize_message(scan_message(sent | {"ranges": [1.0] * 100_001}, Header())))
 
 
 def test_a_scan_is_read_correctly():
