@@ -116,6 +116,7 @@ class Nav2Rig(Rig):
             self.callback(self.servers[name].close)
         manager = self.servers["lifecycle_manager"]
         wait_for(lambda: "nodes are active" in manager.output, self.logs, _SECONDS_TO_START)
+        time.sleep(1.2)  # A new TF listener has no pose until the dated transform's time has come.
 
     def logs(self):
         return "".join(f"\n{name}:\n{each.output[-2000:]}" for name, each in self.servers.items())
