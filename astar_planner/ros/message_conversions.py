@@ -22,9 +22,7 @@ from astar_planner.core.rigid_transforms import (
 )
 from astar_planner.core.types import Pose, Poses
 from astar_planner.maps.grid import Grid, check_size, checked_pose, checked_poses
-from astar_planner.maps.nav2_scale import as_published
 from astar_planner.runtime.frame_transformer import StampedPose, frame_name
-from astar_planner.runtime.map_buffer import StampedGrid
 
 
 def seconds_from_msg(stamp: Any) -> float:
@@ -83,15 +81,6 @@ def check_length(length: int, rows: int, cols: int, name: str) -> None:
             f"{name} has {length} values in its data, but its size of {cols} x {rows} cells "
             f"needs a length of {rows * cols}"
         )
-
-
-def grid_from_costmap_msg(costmap: Any) -> StampedGrid:
-    """Turn a nav2_msgs/Costmap into the grid that the costmap's topic would carry."""
-    header, layout = costmap.header, costmap.metadata
-    check_length(len(costmap.data), layout.size_y, layout.size_x, "the costmap")
-    cells = as_published(bytes(costmap.data)).reshape(layout.size_y, layout.size_x)
-    grid = Grid(cells, as_written(layout.resolution), pose_from_msg(layout.origin))
-    return StampedGrid(grid, frame_name(header.frame_id), seconds_from_msg(header.stamp))
 
 
 def to_pose_msg(pose: Sequence[float]) -> Any:

@@ -14,7 +14,13 @@ from geometry_msgs.msg import PolygonStamped
 from rclpy.clock import Clock, ClockType
 
 from astar_planner.maps.grid import Grid
-from astar_planner.ros.message_conversions import grid_from_costmap_msg, seconds_from_msg
+from astar_planner.maps.nav2_scale import as_published
+from astar_planner.ros.message_conversions import (
+    as_written,
+    check_length,
+    pose_from_msg,
+    seconds_from_msg,
+)
 from astar_planner.ros.optional_packages import nav2_services
 from astar_planner.ros.qos import NEWEST_OF_ANY_PUBLISHER
 from astar_planner.ros.status_publisher import StatusPublisher
@@ -134,7 +140,7 @@ class Nav2Costmap:
         if call is not self._call:
             return
         self._call = None
-        before, read = self._last_read, grid_from_costmap_msg(call.result().map)
+        before, read = self._last_read, _grid_from(call.result().map)
         self._last_read = read
         is_confirmed = before is not None and _are_equal(before.grid, read.grid)
         if self._was_updated_during_call or (self._reads_left and not is_confirmed):
@@ -150,6 +156,15 @@ class Nav2Costmap:
         elif (self._blank_updates or 0) < _BLANK_UPDATES_TO_BELIEVE:
             return
         self._runtime.put_costmap(costmap, self._has_footprint())
+
+
+def _grid_from(costmap: Any) -> StampedGrid:
+    """Turn a nav2_msgs/Costmap into the grid that the costmap's topic would carry."""
+    header, layout = costmap.header, costmap.metadata
+    check_length(len(costmap.data), layout.size_y, layout.size_x, "the costmap")
+    cells = as_published(bytes(costmap.data)).reshape(layout.size_y, layout.size_x)
+    grid = Grid(cells, as_written(layout.resolution), pose_from_msg(layout.origin))
+    return StampedGrid(grid, frame_name(header.frame_id), seconds_from_msg(header.stamp))
 
 
 def _is_blank(grid: Grid) -> bool:

@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
 import uuid
 from array import array
 from contextlib import ExitStack, contextmanager
@@ -289,9 +290,14 @@ class Rig(ExitStack):
         return self._clients[service]
 
     def call(self, kind, service, **fields):
-        return result(
-            self.on_executor(self.client(kind, service).call_async, kind.Request(**fields))
-        )
+        is_first, client = service not in self._clients, self.client(kind, service)
+        future = self.on_executor(client.call_async, kind.Request(**fields))
+        if is_first:  # DDS drops the reply if the server has not yet discovered this client.
+            again = time.monotonic() + PATIENCE / 3
+            wait_for(lambda: future.done() or time.monotonic() > again)
+            if not future.done():
+                future = self.on_executor(client.call_async, kind.Request(**fields))
+        return result(future)
 
     def action(self, kind, name):
         if name not in self._clients:
