@@ -48,7 +48,7 @@ def test_the_lifecycle_manager_starts_the_node_and_notices_its_death(depot):
         rig.start_nav2(sample_parameters(), ["planner_server", "astar_planner"])
         manager = rig.servers["lifecycle_manager"]
         assert "astar_planner connected with bond" in manager.output
-        wait_for(lambda: len(rig.compute_path(OURS, *AHEAD)))
+        wait_for(lambda: len(rig.compute_path(OURS, *AHEAD)), lambda: rig.ours.output + rig.logs())
         beats = rig.listen(pytest.importorskip("bond.msg").Status, "bond")
         wait_for(lambda: sum(beat.id == "astar_planner" for beat in beats) > 80)  # Over 5 s.
         assert "IS DOWN" not in manager.output

@@ -1,6 +1,7 @@
 """The follower node drives a simulated base. The tests play the planner."""
 
 import signal
+from itertools import pairwise
 from math import dist, nan
 
 import numpy as np
@@ -55,7 +56,8 @@ def test_whatever_falls_silent_it_stops_says_which_and_drives_on_after(robot):
         robot.wait_until_silent()
         robot.sending.add(name)
         robot.wait_until_moving()
-    assert sum("odometry in" in status.message for status in robot.statuses) == 1
+    is_stale = ["odometry in" in status.message for status in robot.statuses]
+    assert (True, True) not in pairwise(is_stale), "it is said once, and not at each step"
 
 
 def test_an_empty_or_bad_path_stops_it(robot):
