@@ -43,6 +43,8 @@ from astar_planner.runtime.plan_request import check_waypoint_count
 from astar_planner.runtime.planner_runtime import PlannerRuntime
 
 _QUEUED_PATCHES = 1000
+# A mask is seldom sent again, so a malformed one must not push a good one out of the queue.
+_QUEUED_MASKS = 10
 _SECONDS_TO_STOP_ROBOT = 1.0
 
 
@@ -137,8 +139,10 @@ class PlannerNode(LifecycleNode):
 
         if self._map_topic.endswith("/costmap") and hasattr(nav2_services, "GetCostmap"):
             self._costmap = Nav2Costmap(self, self._map_topic, self.runtime, self._status)
-        subscribe(OccupancyGrid, "keepout_mask", "a keepout mask", self._on_mask)
-        subscribe(OccupancyGrid, "keepout_filter_mask", "a cost mask", self._on_cost_mask)
+        subscribe(OccupancyGrid, "keepout_mask", "a keepout mask", self._on_mask, _QUEUED_MASKS)
+        subscribe(
+            OccupancyGrid, "keepout_filter_mask", "a cost mask", self._on_cost_mask, _QUEUED_MASKS
+        )
         subscribe(OccupancyGrid, "map", "a map", self._on_map)
         if map_msgs is not None:
             kind, topic = map_msgs.OccupancyGridUpdate, f"{self._map_topic}_updates"

@@ -102,14 +102,14 @@ class PlannerUpdater:
     def _apply(self, changes: InputChanges) -> None:
         whole, settings = changes.map.whole, changes.settings
         changed = settings != self.planner.settings
-        if changed:
-            self.navigator.settings_changed()
         # New settings need not suit the old map, and inflating that again would be wasted.
         if changes.from_scratch or (changed and whole is not None):
             self.navigator.planner, self._masks, self.frame = Planner(settings), {}, ""
             self._marks = NO_MARKS
         elif changed:
             self.planner.configure(settings)
+        if changed:
+            self.navigator.settings_changed()
         if whole is not None:
             # The map was checked on arrival. Since then a patch may have cleared its last obstacle.
             grid = self._extent.for_new_map(whole.grid, settings)

@@ -256,3 +256,17 @@ def test_a_grid_of_zeros_and_ones_is_refused_and_the_last_good_one_stays(rig, to
     rig.wait_for_refusal("highest value", "is 1")
     rig.send_goal(8.0, 3.05)
     assert is_detour(rig.next_path(lambda path: 8.0 in path[-1:, 0]))
+
+
+@pytest.mark.parametrize("topic", ["keepout_mask", "keepout_filter_mask"])
+def test_a_malformed_mask_does_not_displace_the_good_one_just_before_it(rig, topic):
+    rig.start_driving(room())
+    publisher = rig.publisher(OccupancyGrid, topic, subscribers=1)
+    good, bad = (to_grid_msg(room(PILLAR), rig.header()) for _ in range(2))
+    bad.info.width += 1
+    with rig.planner_paused():
+        publisher.publish(good)
+        publisher.publish(bad)
+        publisher.wait_for_all_acked()
+    rig.wait_for_refusal("mask")
+    rig.next_path(is_detour)

@@ -294,3 +294,15 @@ def test_a_goal_that_creeps_is_followed_without_a_stop(rig):
     with worker_held(rig):
         rig.runtime.set_goal(stamped(*GOAL))
         rig.next_empty_path()
+
+
+@pytest.mark.heavy
+def test_a_route_is_dropped_in_the_round_in_which_the_robots_steering_changes(rig):
+    rig.drive(room(), motion_model="lattice", allow_reversing=True)
+
+    def route_after_the_change(state):
+        rig.configure(allow_reversing=False)
+        state.catch_up()
+        return state.navigator.route
+
+    assert rig.on_worker(route_after_the_change) is None

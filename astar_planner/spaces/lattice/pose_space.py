@@ -136,7 +136,7 @@ def _check(space: PoseSpace, state: int) -> tuple[float, bool]:
     node["cost"] = parent["cost"] + cost
     nearness = int(gap < vehicle.near_miss) + int(gap < vehicle.near_miss / 3)
     node["next_level"] = min(space.refinement + nearness, LEVELS - 1)
-    if space.refinement:
+    if space.refinement and cost < inf:
         # The cheapest pose in a bin cuts the corner, and in a tight bend it runs into the wall.
         # So a second try also keeps those that have more room.
         lanes = gap * space.motions.bins_per_cell[unsigned(node["level"]), 1]
