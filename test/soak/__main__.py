@@ -76,10 +76,7 @@ def main():
     print(*checks.memory.values(), sep="\n")
     faults = checks.faults
     if faults and stalls:
-        print(
-            "The soak itself stalled, which may explain a fault after it. Judging a bad path stalls it too:",
-            ", ".join(stalls),
-        )
+        print("The soak itself stalled, as it also does over a bad path:", ", ".join(stalls))
     print(*(f"FAULT {fault}" for fault in faults), f"{len(faults)} faults", sep="\n")
     return 1 if faults else 0
 
