@@ -4,7 +4,7 @@
 #             [ROBOT=trolley]  round, trolley or forklift
 #   make test [ROS=kilted]     the linter, the type checker and all tests
 #   make lint                  only the linter and the type checker
-#   make coverage              line coverage outside ros/, with the JIT off
+#   make coverage              line coverage outside ros/
 #   make bench [ROWS=plans]    the benchmarks, or only some, beside other planners
 #   make barn                  the planner and the follower in the 100 BARN worlds
 #   make soak [MINUTES=10]     both nodes under a long stream of changes and bad input
@@ -22,6 +22,9 @@ WITH_TEST_HELPERS := PYTHONPATH="test:test/support:$(PYTHONPATH)" $(BIN)/python
 
 # Kernels check no bounds, so their own tests run with checks on. That takes a compilation of its own.
 WITH_BOUNDS_CHECKS := $(addprefix test/,maps collision search spaces headings control navigation planner)
+
+# Compiled lines cannot be traced, so `make coverage` runs these small tests again as plain Python.
+WITHOUT_JIT := test/planner/test_small_scenes.py test/collision test/headings/test_curves.py
 
 .PHONY: demo test test-library test-rest lint coverage bench barn soak clean
 
@@ -46,7 +49,8 @@ lint: $(VENV)/.extra-dev
 
 coverage: $(VENV)/.extra-dev
 	$(BIN)/python -m coverage erase
-	NUMBA_DISABLE_JIT=1 $(BIN)/python -m coverage run -m pytest -m "not heavy" --ignore test/ros
+	$(BIN)/python -m coverage run -m pytest --ignore test/ros --ignore test/nav2
+	NUMBA_DISABLE_JIT=1 $(BIN)/python -m coverage run -m pytest $(WITHOUT_JIT)
 	$(BIN)/python -m coverage combine --quiet
 	$(BIN)/python -m coverage report
 

@@ -230,7 +230,6 @@ def test_scenario_shows_a_bar_on_a_terminal():
     os.close(ours)
 
 
-@pytest.mark.heavy
 def test_a_published_scenario(shared_maps, called):
     status, out, _ = called(f"scenario '{shared_maps}/movingai/den520d.map.scen'")
     assert (status, out.splitlines()[0]) == (0, "888 of 888 lengths match the published ones")

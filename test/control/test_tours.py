@@ -11,7 +11,6 @@ from tours import Tour, settings_of
 from astar_planner import Status, load_map
 
 
-@pytest.mark.heavy
 @pytest.mark.parametrize("robot", ["round", "trolley", "forklift"])
 def test_every_goal_is_reached_with_no_collision(shared_maps, robot):
     tour = Tour(load_map(shared_maps / "ros/nav2_depot/depot.yaml"), settings_of(robot))

@@ -24,7 +24,6 @@ def pick(array, size):
     return array[size.rows, size.cols]
 
 
-@pytest.mark.heavy
 def test_another_dtype_order_or_tuple_gets_its_own_code_and_is_reported_as_missed():
     array = np.arange(12, dtype=np.int32).reshape(3, 4)
     frozen = array.copy()

@@ -208,7 +208,6 @@ def test_folders_of_release_0_1_go_after_a_month_unused_and_other_folders_stay(c
     assert [name for name in days_unused if not (parent / name).exists()] == ["0" * 16]
 
 
-@pytest.mark.heavy
 def test_two_planners_start_at_once_on_a_damaged_cache_with_no_home_to_write_in(tmp_path):
     (tmp_path / "a.map").write_text("height 1\nwidth 3\nmap\n...")
     astar_planner.Planner()

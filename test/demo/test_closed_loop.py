@@ -12,7 +12,6 @@ from astar_planner.demo.map_and_endpoints import load_scenario
 from astar_planner.demo.simulation import Simulation
 from astar_planner.files.parameter_file import read_parameters
 
-pytestmark = pytest.mark.heavy
 # No deadline, so that a loaded machine drives the same route.
 BRISK = {"deadline": 0.0, "max_linear_vel": 1.0, "max_angular_vel": 1.5}
 

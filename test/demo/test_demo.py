@@ -9,7 +9,6 @@ import pytest
 from PIL import Image
 
 pytest.importorskip("rclpy")
-pytestmark = pytest.mark.heavy
 
 
 def run_demo(folder, *arguments, settings=None):

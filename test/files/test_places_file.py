@@ -50,7 +50,6 @@ def test_a_file_that_cannot_be_read_for_certain_is_refused_with_the_cause(tmp_pa
         read(tmp_path, text)
 
 
-@pytest.mark.heavy
 def test_a_large_file_of_something_else_is_refused_quickly(tmp_path):
     texts = "a\n" * 990_000, "a," * 30_000 + "\n" + "a\n" * 3_000, "a," + "1" * 100_000 + "x,2"
     for number, text in enumerate(texts):

@@ -26,7 +26,6 @@ def planner_for(grid, settings):
     return planner
 
 
-@pytest.mark.heavy
 def test_every_path_is_clear_and_drivable():
     outcomes = Counter()
     for seed in range(WORLDS):

@@ -18,7 +18,6 @@ for package in ("launch_ros", "ros2launch"):
     if not find_spec(package):
         pytest.skip(f"{package} is not installed", allow_module_level=True)
 tf2_ros = pytest.importorskip("tf2_ros")
-pytestmark = pytest.mark.heavy
 
 # ruff: noqa: E402
 from geometry_msgs.msg import PoseStamped, TransformStamped

@@ -51,7 +51,6 @@ def test_weights_follow_the_cost_model_through_every_kind_of_change(seed):
         assert not unreported.any()
 
 
-@pytest.mark.heavy
 @pytest.mark.parametrize("radius", [0.7, 4.0])
 def test_tiles_leave_no_seams(radius):
     rng = np.random.default_rng(0)

@@ -7,8 +7,6 @@ from nav2_scenarios import AHEAD, START
 
 from astar_planner import load_map
 
-pytestmark = pytest.mark.heavy
-
 
 @pytest.fixture
 def depot(shared_maps):

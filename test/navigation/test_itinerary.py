@@ -23,7 +23,6 @@ ROBOTS = {
 }
 
 
-@pytest.mark.heavy
 @pytest.mark.parametrize("trip", TRIPS)
 @pytest.mark.parametrize("robot", ROBOTS)
 def test_the_robot_drives_all_of_a_round_trip_in_order(robot, trip):

@@ -65,7 +65,6 @@ def test_a_route_of_few_poses_is_kept_too():
     assert navigator.route is kept
 
 
-@pytest.mark.heavy
 def test_a_path_past_the_limit_on_poses_is_refused_once():
     navigator = navigating(
         Grid(np.zeros((1, 9)), 1000.0), goal=(8500.0, 1.0, 0.0), pose_spacing=0.001
@@ -127,7 +126,6 @@ def test_new_settings_replace_the_route_whatever_it_costs():
     assert np.ptp(navigator.path[:, 1]) < before - 0.2
 
 
-@pytest.mark.heavy
 def test_a_valid_path_survives_a_timeout_and_a_blocked_one_does_not():
     grid, start = serpentine(400), (1.0, 1.0, 0.0)
     navigator = navigating(grid, start, (1.0, 39.0, 0.0), incremental=False)
@@ -146,7 +144,6 @@ def test_a_valid_path_survives_a_timeout_and_a_blocked_one_does_not():
     assert navigator.planner.first_invalid_pose(navigator.path) is None
 
 
-@pytest.mark.heavy
 def test_a_hurried_path_gives_way_to_the_final_one():
     data = np.where(np.random.default_rng(2).random((900, 900)) < 0.5, 0, 10).astype(np.int8)
     start, goal = (1.0, 1.0, 0.0), (88.0, 60.0, 0.0)
@@ -225,7 +222,6 @@ def test_the_goal_stays_in_the_world_when_the_map_moves_or_grows():
         assert tuple(navigator.path[-1]) == GOAL
 
 
-@pytest.mark.heavy
 @pytest.mark.parametrize("floor", [0, -1], ids=["free", "unknown"])
 @pytest.mark.parametrize(("length", "box_at"), [(10, 4), (80, 4), (80, 41), (80, 77)])
 def test_a_near_miss_makes_a_route_of_any_length_swerve(length, box_at, floor):
@@ -239,7 +235,6 @@ def test_a_near_miss_makes_a_route_of_any_length_swerve(length, box_at, floor):
     assert 3.25 - navigator.path[beside_box, 1].max() > 0.45
 
 
-@pytest.mark.heavy
 def test_a_long_route_is_kept_when_another_is_only_a_little_shorter():
     start, goal = (1.05, 1.05, 0.0), (81.05, 1.05, 0.0)
     navigator = navigating(room(np.s_[:80, 410], shape=(120, 820)), start, goal)

@@ -2,8 +2,6 @@ import re
 import runpy
 from pathlib import Path
 
-import pytest
-
 from astar_planner import Status
 from astar_planner.navigation.status_report import NodeState
 
@@ -15,7 +13,6 @@ def output_of(name, capsys):
     return capsys.readouterr().out
 
 
-@pytest.mark.heavy
 def test_plan_and_repair(capsys):
     first, blocked, second = output_of("plan_and_repair.py", capsys).splitlines()
     assert first.startswith("first plan: OK")
@@ -32,7 +29,6 @@ def test_sliding_puzzle(capsys):
     assert output_of("sliding_puzzle.py", capsys).startswith("31 moves")  # The hardest there is.
 
 
-@pytest.mark.heavy
 def test_the_library_manuals_programs_run(monkeypatch):
     monkeypatch.chdir(ROOT)
     programs = re.findall(r"```python\n(.*?)```", Path("docs/library.md").read_text(), re.DOTALL)
@@ -42,7 +38,6 @@ def test_the_library_manuals_programs_run(monkeypatch):
     assert names["route"].path == ["S", "B", "G"]
 
 
-@pytest.mark.heavy
 def test_the_programs_for_many_goals_run(monkeypatch, capsys):
     monkeypatch.chdir(ROOT)
     text, names = Path("docs/many-goals.md").read_text(), {}

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-import pytest
 import yaml
 from ros_harness import Rig, wait_for
 
@@ -41,7 +40,6 @@ def topics(section):
             yield topic["Value"], TYPES[part["Class"].split("/")[1]], qos
 
 
-@pytest.mark.heavy
 def test_every_display_gets_messages_and_every_tool_is_heard():
     with Rig() as rig:
         rig.start_planner()

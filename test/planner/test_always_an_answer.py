@@ -7,7 +7,6 @@ import pytest
 
 from astar_planner import Grid, Planner, Settings, Status, load_map
 
-pytestmark = pytest.mark.heavy
 SLICES_PER_CALL = 8
 
 

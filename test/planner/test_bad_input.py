@@ -191,7 +191,6 @@ def test_a_map_in_utm_coordinates():
     assert trial.between((2, 2), (2, 27)).status is Status.OK
 
 
-@pytest.mark.heavy
 def test_input_past_the_limits_is_refused_quickly_and_in_little_memory():
     program = """
         from functools import partial
@@ -230,7 +229,6 @@ def test_input_past_the_limits_is_refused_quickly_and_in_little_memory():
     assert all("limit" in message for message in messages), messages
 
 
-@pytest.mark.heavy
 def test_a_map_of_10000_by_10000_plans_in_16_bytes_a_cell():
     program = """
         data = np.zeros((10_000, 10_000), np.int8)
@@ -244,7 +242,6 @@ def test_a_map_of_10000_by_10000_plans_in_16_bytes_a_cell():
     assert run_capped(program) == ["OK [9980 9980] None"]
 
 
-@pytest.mark.heavy
 @pytest.mark.parametrize("smooth", [True, False])
 def test_a_path_of_a_million_poses(smooth):
     data = floor(1501, 1500, np.s_[1::4, :-1], np.s_[3::4, 1:])  # One winding corridor.

@@ -57,7 +57,6 @@ def test_without_tolerance_a_blocked_goal_is_occupied():
     assert trial.between((0, 0), (0, 4)).status is Status.GOAL_OCCUPIED
 
 
-@pytest.mark.heavy
 @pytest.mark.parametrize("inside_first", [True, False])
 def test_a_closed_ring_is_answered_without_flooding_the_map(inside_first):
     data = floor(2000, 2000, np.s_[980:1020, 980:1020])

@@ -102,7 +102,6 @@ def test_a_long_corridor():
     assert plan.cost == pytest.approx(1999)
 
 
-@pytest.mark.heavy
 def test_a_long_maze(shared_maps):
     data = load_map(shared_maps / "movingai/maze512-1-0.map").data
     first, *_, last = np.argwhere(data == 0).tolist()

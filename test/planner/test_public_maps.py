@@ -6,8 +6,6 @@ from scipy import ndimage
 from astar_planner import Planner, Settings, load_map
 from astar_planner.files.moving_ai import SCENARIO_SETTINGS, load_scenario
 
-pytestmark = pytest.mark.heavy
-
 
 def turning(points):
     steps = np.diff(points, axis=0)

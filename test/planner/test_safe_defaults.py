@@ -127,7 +127,6 @@ def test_a_stopped_search_returns_the_whole_path_that_it_has():
     assert stopped.cost <= stopped.bound * planner.plan(on_the_way, ACROSS[1]).cost
 
 
-@pytest.mark.heavy
 @pytest.mark.parametrize("radius", [0.1, 0.22, 0.5, 0.7, 0.9])
 def test_a_robot_of_any_size_keeps_a_margin_in_the_warehouse(shared_maps, radius):
     grid = load_map(shared_maps / "ros/nav2_warehouse/warehouse.yaml")
@@ -147,7 +146,6 @@ def test_a_robot_of_any_size_keeps_a_margin_in_the_warehouse(shared_maps, radius
     assert radius > 0.7 or gaps[0] > 0.3
 
 
-@pytest.mark.heavy
 def test_on_public_maps_no_path_enters_unknown_space_to_save_under_20_metres(shared_maps):
     for path in sorted(shared_maps.glob("ros/*/*.yaml")):
         grid = load_map(path)

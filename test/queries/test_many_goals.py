@@ -80,7 +80,6 @@ def test_a_start_between_a_pocket_and_the_open_floor_reaches_goals_in_both():
     assert planner.plan_to_nearest(start, goals).cost == pytest.approx(min(expected))
 
 
-@pytest.mark.heavy
 def test_a_thousand_places():
     rng, planner = np.random.default_rng(0), planner_on(room(WALL, np.s_[10:, 20]))
     oracle = Oracle(planner.grid, planner.settings)
@@ -164,7 +163,6 @@ def test_far_goals_behind_a_wall_are_found_without_flooding_the_room_as_a_door_c
         assert plan.expansions < planner.grid.data.size / 4
 
 
-@pytest.mark.heavy
 def test_with_headings_the_nearest_goal_is_the_cheapest_to_drive_to():
     planner = planner_on(fill(walled_room(14, 10), (9, 9.1), (0, 10)), minimum_turning_radius=1)
     start, goals = (4, 5, 0), [(3, 5, 0), (12, 5), OFF_MAP, (7, 6), (2, 8, pi)]

@@ -47,7 +47,6 @@ def test_bad_waypoints_are_refused(waypoints, cause):
         planner_on(room()).plan_through(START, waypoints)
 
 
-@pytest.mark.heavy
 @pytest.mark.parametrize("robot", [{}, CAR], ids=["disc", "car"])
 def test_the_same_call_again_carries_on_while_the_map_changes(robot):
     grid = walled_room(14, 10) if robot else serpentine(200)
@@ -64,7 +63,6 @@ def test_the_same_call_again_carries_on_while_the_map_changes(robot):
     assert planner.first_invalid_pose(plan.poses) is None
 
 
-@pytest.mark.heavy
 def test_a_car_drives_round_a_circle_of_waypoints_with_no_loop():
     planner = planner_on(walled_room(14, 10), **CAR)
     waypoints = [(7 + 2 * sin(turn), 5 - 2 * cos(turn)) for turn in np.arange(1, 13) * tau / 12]
@@ -74,7 +72,6 @@ def test_a_car_drives_round_a_circle_of_waypoints_with_no_loop():
     assert plan.length < 1.03 * tau * 2
 
 
-@pytest.mark.heavy
 @pytest.mark.parametrize("count", [6, 57])
 def test_a_trolley_does_not_stop_to_turn_at_waypoints(count):
     planner, turns = planner_on(walled_room(14, 10), **TROLLEY), np.linspace(0, tau, count + 1)
@@ -87,7 +84,6 @@ def test_a_trolley_does_not_stop_to_turn_at_waypoints(count):
     assert plan.length < 1.03 * tau * 2
 
 
-@pytest.mark.heavy
 def test_a_car_is_not_led_nose_first_up_to_a_wall():
     planner, waypoints = planner_on(walled_room(14, 10), **CAR), [(13.4, 5), (3, 7)]
     nose_first = planner.plan((3, 5, 0), waypoints[0]).poses[-1]
@@ -98,7 +94,6 @@ def test_a_car_is_not_led_nose_first_up_to_a_wall():
     assert plan.length < 24
 
 
-@pytest.mark.heavy
 def test_a_given_heading_is_kept_and_a_dead_end_needs_reversing():
     grid = fill(fill(walled_room(8, 5), (5, 8), (0, 2.2)), (5, 8), (2.8, 5))
     planner = planner_on(grid, **CAR)

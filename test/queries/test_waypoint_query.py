@@ -58,7 +58,6 @@ def test_a_stop_between_legs_loses_nothing():
     )
 
 
-@pytest.mark.heavy
 @pytest.mark.parametrize(("limit", "status"), [(60.0, Status.OK), (1e-4, Status.TIMEOUT)])
 def test_a_query_outlasts_the_deadline_but_not_its_own_limit(limit, status):
     planner = planner_on(serpentine(600), deadline=1e-5)
@@ -80,7 +79,6 @@ def rough_floor():
     return Grid(data, 0.1)
 
 
-@pytest.mark.heavy
 @pytest.mark.parametrize("between", [[], [(45.0, 80.0, 0.0)]], ids=["one leg", "two legs"])
 def test_a_query_uses_its_allowance_to_reach_the_weight_asked_for(between):
     planner = planner_on(rough_floor(), deadline=0.002)
@@ -95,7 +93,6 @@ def hurry(planner, goal):
     assert plan.bound > 1
 
 
-@pytest.mark.heavy
 def test_at_the_time_limit_a_whole_path_is_returned_with_its_bound():
     planner, goal = planner_on(rough_floor(), deadline=1e-4), (88.0, 60.0, 0.0)
     hurry(planner, goal)
@@ -106,7 +103,6 @@ def test_at_the_time_limit_a_whole_path_is_returned_with_its_bound():
     assert tuple(plan.poses[-1]) == goal
 
 
-@pytest.mark.heavy
 def test_a_pause_for_other_work_is_no_reason_to_return_a_hurried_path():
     planner, goal = planner_on(rough_floor(), deadline=1e-4), (88.0, 60.0, 0.0)
     hurry(planner, goal)
@@ -115,7 +111,6 @@ def test_a_pause_for_other_work_is_no_reason_to_return_a_hurried_path():
     assert finish(query, planner, main_tree=True).bound == 1
 
 
-@pytest.mark.heavy
 @pytest.mark.parametrize("smooth", [True, False])
 @pytest.mark.parametrize("count", [2, 5])
 def test_waypoints_a_cell_apart_beside_obstacles_give_a_valid_path(count, smooth):

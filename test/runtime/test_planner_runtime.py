@@ -266,7 +266,6 @@ def test_a_failed_planner_is_freed_and_the_heap_is_frozen_only_once(rig):
     assert (failed(), len(rig.loads), len(rig.errors)) == (None, 1, 1)
 
 
-@pytest.mark.heavy
 def test_a_path_to_a_cells_edge_stays_while_a_large_map_grows(rig, shared_maps):
     grid, goal = load_map(shared_maps / "formats/big_office.yaml"), (-1.8, 23.8, 0.0)
     path = rig.drive(grid, start=(0.0, 20.0, 0.0), goal=goal)
@@ -296,7 +295,6 @@ def test_a_goal_that_creeps_is_followed_without_a_stop(rig):
         rig.next_empty_path()
 
 
-@pytest.mark.heavy
 def test_a_route_is_dropped_in_the_round_in_which_the_robots_steering_changes(rig):
     rig.drive(room(), motion_model="lattice", allow_reversing=True)
 

@@ -35,7 +35,6 @@ def test_ida_and_a_wide_beam_agree_with_a_star_on_random_graphs(seed):
         assert narrow.status is not Status.NO_PATH or least[start] == inf
 
 
-@pytest.mark.heavy
 def test_ida_solves_a_15_puzzle_optimally_in_flat_memory():
     start = scrambled(seed=3, moves=40)
     tracemalloc.start()

@@ -84,7 +84,6 @@ def test_each_repair_equals_a_fresh_search(name):
     assert name == "jps" or repairs > WORLDS * CHANGES_PER_WORLD / 4
 
 
-@pytest.mark.heavy
 def test_a_search_that_presses_on_does_not_enter_ground_that_became_blocked():
     data = np.zeros((900, 900), np.int8)
     data[120:780, 450] = 100

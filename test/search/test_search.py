@@ -99,7 +99,6 @@ def test_a_search_cut_short_carries_on_to_the_optimum(algorithm):
     assert plans[-1].bound == 1
 
 
-@pytest.mark.heavy
 def test_running_out_of_time_raises_the_weight_and_then_lowers_it(monkeypatch):
     ticks = iter(range(10**6))
     monkeypatch.setattr("astar_planner.core.deadline.perf_counter", lambda: next(ticks) * 3e-4)
@@ -116,7 +115,6 @@ def test_running_out_of_time_raises_the_weight_and_then_lowers_it(monkeypatch):
     assert bounds[-1] == 1
 
 
-@pytest.mark.heavy
 def test_a_cancelled_search_keeps_its_work():
     planner, start, goal = cluttered(300)
     whole = planner.plan_aside(start, goal)
@@ -136,7 +134,6 @@ def test_planning_aside_leaves_the_active_tree_alone():
     assert (again.repaired, again.expansions) == (True, 0)
 
 
-@pytest.mark.heavy
 @pytest.mark.parametrize("weight", [1.0, 2.0])
 def test_a_long_costly_maze_overflows_nothing(weight):
     data = np.full((601, 600), -1, np.int8)
@@ -162,7 +159,6 @@ def test_old_searches_never_leak_into_new_ones(monkeypatch):
     assert all(plan.cost <= plan.bound * cost for plan in plans[::2])
 
 
-@pytest.mark.heavy
 @pytest.mark.parametrize("weight", [1.1, 2.0])
 def test_cells_that_wait_for_the_next_pass_do_not_stall_this_one(weight):
     data = np.random.default_rng(0).choice([0, 0, -1, 30], (30, 30)).repeat(10, 0).repeat(10, 1)

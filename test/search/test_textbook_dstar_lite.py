@@ -7,7 +7,6 @@ from astar_planner import Planner
 from benchmarks.textbook_dstar_lite import TextbookDStarLite
 
 
-@pytest.mark.heavy
 @pytest.mark.parametrize("seed", range(10))
 def test_branch_cutting_repairs_to_the_same_cost_as_the_textbook(seed):
     rng = np.random.default_rng(seed)

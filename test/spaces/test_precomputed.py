@@ -64,7 +64,6 @@ def test_obstacles_that_come_and_go_cost_no_rebuild():
     assert planner.plan(START, GOAL).expansions < unprepared.plan(START, GOAL).expansions
 
 
-@pytest.mark.heavy
 def test_landmarks_are_renewed_once_much_has_been_added():
     planner = prepared(side=1200)
     landmarks = planner._model.precomputed.landmarks

@@ -14,7 +14,6 @@ def planner_on(grid, **settings):
     return planner
 
 
-@pytest.mark.heavy
 @pytest.mark.parametrize("map_type", ["occupancy", "costmap"])
 def test_checking_piece_by_piece_agrees_with_the_whole_map(map_type):
     random, verdicts = np.random.default_rng(3), []
