@@ -2,7 +2,7 @@
 /**/astar_planner:
   ros__parameters:
     map_type: costmap             # Already inflated: the footprint is tuned in Nav2's costmap.
-    robot_radius: 0.22            # Here it only limits the way out for a robot too near a wall.
+    robot_radius: 0.22            # The same as the costmap's. It serves the way out, unknown space and headings.
     pose_source: tf
     robot_base_frame: base_link   # The same as the global costmap's.
     use_goal_pose: false          # Nav2 takes the goals, and asks this node for paths.
