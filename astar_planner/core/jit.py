@@ -17,6 +17,8 @@ with needing_numba():
     import numba
     from numba.extending import overload_method
 
+    from astar_planner.core.helper_compiler import HelperCompiler, compiled_for_kernels
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _config: Any = numba.config
@@ -29,7 +31,6 @@ _OPTIONS: dict[str, Any] = {
     "_nrt": False,
     "no_cfunc_wrapper": True,
 }
-_NOT_FOR_PYTHON: dict[str, Any] = {"no_cpython_wrapper": True}
 
 # An unsigned index spares the test for a negative one.
 unsigned = np.uint64
@@ -106,12 +107,12 @@ def _fingerprint(*arguments: Any) -> int:
 
 def helper(function: Function) -> Function:
     """Compile a function that only kernels call."""
-    return cast(Function, numba.njit(**_OPTIONS, **_NOT_FOR_PYTHON)(function))
+    return cast(Function, compiled_for_kernels(function, **_OPTIONS))
 
 
 def inlined(function: Function) -> Function:
     """Compile a short or hot helper into each of its callers."""
-    return cast(Function, numba.njit(forceinline=True, **_OPTIONS, **_NOT_FOR_PYTHON)(function))
+    return cast(Function, compiled_for_kernels(function, forceinline=True, **_OPTIONS))
 
 
 def method(function: Function) -> Function:
@@ -123,6 +124,7 @@ def method(function: Function) -> Function:
     if name not in _method_names:
         _method_names.add(name)
         options = {"forceinline": True, "_nrt": False, "error_model": "numpy"}
+        options["pipeline_class"] = HelperCompiler
 
         def choose(owner: Any, *_: Any) -> Any:
             return getattr(owner.instance_class, name, None)

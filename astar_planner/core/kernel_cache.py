@@ -1,6 +1,7 @@
 """The disk cache of compiled kernels: where it is, and how kernels are loaded from it."""
 
 import fcntl
+import gc
 import hashlib
 import logging
 import os
@@ -21,6 +22,7 @@ with needing_numba():
     from numba.core import event
 
 _PACKAGE = Path(__file__).parents[1]
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 _config = vars(numba.config)
 _log = logging.getLogger("astar_planner")
 _loading = threading.RLock()
@@ -77,8 +79,22 @@ def _checked_cache() -> Iterator[None]:
     with (folder / WRITE_LOCK).open("a") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         delete_damaged_kernels(folder)
-        with event.install_listener("numba:compile", _CompileListener(folder)):
+        with (
+            event.install_listener("numba:compile", _CompileListener(folder)),
+            _seldom_collecting(),
+        ):
             yield
+
+
+@contextmanager
+def _seldom_collecting() -> Iterator[None]:
+    """Numba makes millions of objects, and looking for garbage among them would take seconds."""
+    usual = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS, *usual[1:])
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 class _CompileListener(event.Listener):

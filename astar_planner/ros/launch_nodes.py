@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
+from ament_index_python import get_package_prefix
 from launch import LaunchDescription
 from launch.actions import DeclareLaunchArgument, GroupAction, OpaqueFunction
 from launch.conditions import IfCondition
@@ -27,6 +28,7 @@ class NodeMaker:
 
     def __init__(self, context: Any) -> None:
         self._arguments = arguments = context.launch_configurations
+        self._wants_rviz = IfCondition(arguments["rviz"]).evaluate(context)
         self._clock = {}
         if arguments["use_sim_time"]:
             self._clock["use_sim_time"] = IfCondition(arguments["use_sim_time"]).evaluate(context)
@@ -53,6 +55,9 @@ class NodeMaker:
         return self._parameters | own | self._clock
 
     def rviz(self) -> Any:
+        if self._wants_rviz:
+            # Raise now. A launch that fails later leaves the nodes before it running.
+            get_package_prefix("rviz2")
         return Node(
             condition=IfCondition(LaunchConfiguration("rviz")),
             package="rviz2",

@@ -286,3 +286,13 @@ def test_beside_nav2_it_serves_the_trees_and_leaves_clicks_alone(launch, rig, ar
     rig.listen(PoseStamped, "goal_pose")  # As bt_navigator does.
     assert wait_for(clicks.get_subscription_count) == 1
     assert not rig.paths
+
+
+def test_if_rviz_is_asked_for_but_missing_no_node_is_left_running(launch, rig):
+    process = launch(rig, "navigate.launch.py", rviz="true")
+    if "rviz2" in pytest.importorskip("ament_index_python").get_packages_with_prefixes():
+        wait_for(lambda: "[rviz2-" in process.output)
+        return
+    assert process.popen.wait(PATIENCE) != 0
+    assert "rviz2" in process.output
+    assert "process started" not in process.output
