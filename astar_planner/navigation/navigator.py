@@ -7,6 +7,7 @@ import numpy as np
 
 from astar_planner.core.limits import LimitExceeded
 from astar_planner.core.plan import Plan, Status
+from astar_planner.core.polyline import distances_along
 from astar_planner.core.route import Route
 from astar_planner.core.settings import Settings
 from astar_planner.core.types import NO_POSES, SAME_PLACE, Pose, Poses
@@ -27,6 +28,8 @@ _STRAY_METRES, _STRAY_CELLS = 0.5, 3
 _HEADING_RADIANS = 0.1
 # However exact the goal must be, a robot that drives on cannot hit a waypoint more nearly.
 _LEAST_PASSING_METRES = 0.05
+# From this near, a robot that is beside its route does not swerve for the waypoint.
+_AT_WAYPOINT_METRES = 0.4
 
 
 class Navigator:
@@ -183,9 +186,15 @@ class Navigator:
         if route.offset > self._stray:
             return NO_POSES
         poses, progress = route.from_this_leg
-        if len(self.itinerary.beyond):
-            poses = np.concatenate((poses, self.itinerary.beyond))
-        return self.planner.robot_model.rejoin(poses, progress, robot)
+        model, beyond = self.planner.robot_model, self.itinerary.beyond
+        if not len(beyond):
+            return model.rejoin(poses, progress, robot)
+        if distances_along(poses)[-1] - progress < _AT_WAYPOINT_METRES:
+            return model.rejoin(np.concatenate((poses, beyond)), progress, robot)
+        # A long way back to the route would cut past the waypoint, so it must end before that.
+        way = model.rejoin(poses, progress, robot)
+        whole = np.concatenate((way, beyond))
+        return whole if len(way) and model.first_invalid_pose(whole) is None else NO_POSES
 
     @property
     def _stray(self) -> float:

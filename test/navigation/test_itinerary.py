@@ -68,3 +68,12 @@ def test_only_the_robots_own_leg_and_a_blocked_one_are_searched_again():
     assert asked == [(1.05, 5.05), GOAL[:2]]
     assert planner.first_invalid_pose(navigator.path) is None
     assert np.array_equal(navigator.path[-1], navigator.goal)
+
+
+@pytest.mark.parametrize("robot", [{}, {"motion_model": "lattice"}], ids=["disc", "headings"])
+def test_the_way_back_to_the_route_does_not_cut_past_the_next_waypoint(robot):
+    navigator = Navigator(planner_on(walled_room(), **robot))
+    navigator.set_goal((9.0, 3.0, 0.0), [(3.0, 3.0, 0.0)])
+    navigator.update((1.0, 3.0, 0.0))
+    navigator.observe((2.1, 3.4, 0.0))
+    assert np.hypot(*(navigator.path[:, :2] - (3.0, 3.0)).T).min() < 1e-6
