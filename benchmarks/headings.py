@@ -1,9 +1,9 @@
 """Planning with headings, beside the times that Nav2's Smac planners took on the same queries."""
 
 import csv
-import resource
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
+from pathlib import Path
 from statistics import geometric_mean
 
 import numpy as np
@@ -153,7 +153,9 @@ def _peak_megabytes(motion_model):
     Planner(Settings(motion_model="lattice"))  # Both processes hold the same code.
     planner = planner_for(grid, "spot", motion_model=motion_model, deadline=0)
     seconds, plan = timed(planner.plan, start, goal)
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024, seconds, plan.message
+    # getrusage would give the parent's peak, which a new process inherits.
+    kilobytes = Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]
+    return int(kilobytes) / 1024, seconds, plan.message
 
 
 def limits():
