@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from ctypes import CDLL
 from typing import Any
 
 from geometry_msgs.msg import PoseArray, PoseStamped, PoseWithCovarianceStamped
@@ -43,7 +42,6 @@ from astar_planner.runtime.path_state_machine import GoalPath
 from astar_planner.runtime.plan_request import check_waypoint_count
 from astar_planner.runtime.planner_runtime import PlannerRuntime
 
-_SECONDS_BETWEEN_TRIMS = 10.0
 _QUEUED_PATCHES = 1000
 # A mask is seldom sent again, so a malformed one must not push a good one out of the queue.
 _QUEUED_MASKS = 10
@@ -209,10 +207,8 @@ class PlannerNode(LifecycleNode):
         self._service_change_state.callback = change_state_or_refuse
 
     def _watch_clock(self) -> None:
-        # The timers have a steady clock, which runs on while simulated time is paused.
-        steady = Clock(clock_type=ClockType.STEADY_TIME)
-        self.create_timer(1.0, self._each_second, clock=steady)
-        self.create_timer(_SECONDS_BETWEEN_TRIMS, _return_free_memory, clock=steady)
+        # The timer has a steady clock, which runs on while simulated time is paused.
+        self.create_timer(1.0, self._each_second, clock=Clock(clock_type=ClockType.STEADY_TIME))
         self._jump_handle = on_jump_back(self, self.runtime.clock_jumped_back)
 
     # Callbacks.
@@ -258,8 +254,3 @@ class PlannerNode(LifecycleNode):
     def _each_second(self) -> None:
         self._status.publish_diagnostics()
         self._debug_topics.refresh()
-
-
-def _return_free_memory() -> None:
-    """glibc keeps what old maps and searches have freed, so the process would go on growing."""
-    CDLL(None).malloc_trim(0)
