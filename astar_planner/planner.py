@@ -89,7 +89,7 @@ class Planner(PlannerMap):
         for planner in self._planners.values():
             planner.configure(settings)
         if settings != self._settings:
-            self._nearest = self._through = None
+            self._drop_queries()
         self._settings = settings
 
     def prepare(self, stop: Stop | None = None) -> bool:
@@ -264,7 +264,13 @@ class Planner(PlannerMap):
 
     def _use(self, costmap: Costmap, settings: Settings) -> None:
         self._motion_model = motion_model_for(costmap, settings)
-        self._costmap, self._planners, self._nearest, self._through = costmap, {}, None, None
+        self._costmap, self._planners = costmap, {}
+        self._drop_queries()
+
+    def _drop_queries(self) -> None:
+        if self._nearest is not None:
+            self._nearest.close()
+        self._nearest = self._through = None
 
     def _note(self, boxes: list[Box]) -> bool:
         if boxes:

@@ -69,3 +69,7 @@ class NoPlan(Exception):
         super().__init__(message)
         self.status = status
         self.unfinished = status in (Status.TIMEOUT, Status.CANCELLED) and not is_final
+
+    def bare(self) -> "NoPlan":
+        """Return a copy to keep. A raised error holds on to its callers' variables, maps too."""
+        return NoPlan(self.status, str(self), is_final=not self.unfinished)

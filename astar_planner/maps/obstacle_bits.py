@@ -34,7 +34,9 @@ class ObstacleBits:
     """Follows one costmap as it changes."""
 
     def __init__(self, costmap: Costmap, settings: Settings) -> None:
-        self._costmap, shape = costmap, costmap.grid.data.shape
+        # The costmap will hold this object. Holding it in turn would keep both from being freed.
+        self._weights, self._layers = costmap.weights, costmap.layers
+        shape = costmap.grid.data.shape
         self._marks_patches = costmap.model.inflates_unknown
         forbids_edge = self._marks_patches and not settings.allow_unknown
         self.solid = Obstacles(_no_bits(shape, forbids_edge), _no_bits(shape, True))
@@ -49,7 +51,7 @@ class ObstacleBits:
         costmap.listeners.append(self._update)
 
     def _update(self, changed: Box) -> None:
-        weights = self._costmap.weights
+        weights = self._weights
         right = min(changed.right + 7 & ~7, weights.cols)  # Whole bytes are written.
         changed = changed._replace(left=changed.left & ~7, right=right)
         for box in changed.bands(_CELLS_AT_ONCE // (right - changed.left)):
@@ -58,15 +60,15 @@ class ObstacleBits:
             _write(self.solid.for_body, box, solid)
             _write(self.solid.for_origin, box, cells >= BLOCKED)
             if self.has_last_resort:
-                if self._marks_patches and self._costmap.layers.values[box.slices].min() == UNKNOWN:
+                if self._marks_patches and self._layers.values[box.slices].min() == UNKNOWN:
                     solid |= self._patches_in(box)
                 _write(self.off_known_way.for_body, box, solid)
                 _write(self.off_known_way.for_origin, box, cells >= LAST_RESORT)
 
     def _patches_in(self, box: Box) -> NDArray[np.bool_]:
         """Which cells belong to an unknown square of 2 x 2."""
-        outer = box.grown(1, self._costmap.weights)
-        unknown = self._costmap.layers.values[outer.slices] == UNKNOWN
+        outer = box.grown(1, self._weights)
+        unknown = self._layers.values[outer.slices] == UNKNOWN
         pairs = unknown[1:] & unknown[:-1]
         squares, patches = pairs[:, 1:] & pairs[:, :-1], np.zeros(unknown.shape, np.bool_)
         for rows in (patches[1:], patches[:-1]):

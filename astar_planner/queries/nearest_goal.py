@@ -59,6 +59,10 @@ class NearestGoal:
         if self._planner is not None:
             self._planner.search.note(boxes, tile_boxes)
 
+    def close(self) -> None:
+        """Drop unfinished work. It refers to this object, so neither would be freed."""
+        self._question, self._work = None, iter(())
+
     def find_path(
         self,
         start: OptionalYawPose,
@@ -116,7 +120,7 @@ class NearestGoal:
                     goal = endpoint_on(costmap, each, "goal", Status.GOAL_OUTSIDE_MAP)
                     failures.append(no_goal_failure(start, goal, tolerance, costmap, settings))
                 except NoPlan as failure:
-                    failures.append(failure)
+                    failures.append(failure.bare())
             raise _none_reachable(failures)
 
     def _finish(self, search: Pass, start: Cell, roots: list[int]) -> Iterator[None]:
@@ -164,7 +168,7 @@ class NearestGoal:
                     if failure.status in (Status.START_OUTSIDE_MAP, Status.START_OCCUPIED):
                         raise
                     if not failure.unfinished:
-                        failures[index] = failure
+                        failures[index] = failure.bare()
                         break
                 else:
                     self._offer(index, plan)

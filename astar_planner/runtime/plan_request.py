@@ -72,9 +72,10 @@ class PlanRequest:
             if self._query is None or self._frame != state.frame:
                 self._query, self._frame = self._new_query(state, transformer, robot), state.frame
             state.make_room_for("request", *self.poses)
+            is_answered = self.answer.done  # The query keeps `stop`, which must not keep `self`.
             plan = self._query.advance(
                 state.planner,
-                lambda: stop() or self.answer.done(),
+                lambda: stop() or is_answered(),
                 main_tree=self._may_use_main_tree and main_tree_is_free,
             )
             if plan is None or (plan.status is Status.OK and not self._is_still_valid(plan, state)):

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 import numpy as np
 import pytest
 from floors import GOAL, PILLAR, START, WALL, is_detour, is_straight, room
+from garbage import no_cycles
 from oracle import Oracle
 from runtime_harness import stamped
 from waiting import result, wait_for
@@ -304,3 +305,18 @@ def test_a_route_is_dropped_in_the_round_in_which_the_robots_steering_changes(ri
         return state.navigator.route
 
     assert rig.on_worker(route_after_the_change) is None
+
+
+@pytest.mark.parametrize("footprint", ["", "[[0.3, 0.2], [0.3, -0.2], [-0.2, -0.2], [-0.2, 0.2]]"])
+def test_no_old_map_waits_for_the_garbage_collector(rig, footprint):
+    rig.drive(room(), footprint=footprint)
+    with no_cycles():
+        rig.put_map(room(WALL, shape=(61, 100)))
+        rig.wait_for_report("NO_PATH")
+        rig.ask(stamped(*START), stamped(3.0, 1.0), stamped(*GOAL))
+        rig.put_map(room(PILLAR, shape=(62, 100)))
+        rig.next_path(is_detour)
+        rig.runtime.set_waypoints([stamped(3.0, 1.0), stamped(*GOAL)])
+        rig.next_path()
+        rig.put_map(room(shape=(63, 100)))
+        assert rig.ask(stamped(*START), stamped(*GOAL)).report.state is Status.OK
