@@ -35,7 +35,7 @@ _BAD_INPUT = 2
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(prog="python -m astar_planner.demo", description=__doc__)
     parser.add_argument("--map", default="", help="a map file (default: a built-in one)")
     parser.add_argument("--explore", action="store_true", help="start with an unknown map")
     parser.add_argument("--params", help="a parameter file, which also describes the robot")

@@ -48,13 +48,15 @@ def read_patch(message: bytes) -> Patch:
     return Patch(y, x, cells, frame, stamp)
 
 
-def read_path(message: bytes) -> tuple[Poses, str, float]:
+def read_path(message: bytes, limit: int = MAX_POSES) -> tuple[Poses, str, float]:
     """Decode a nav_msgs/Path. Return its poses, its frame and its stamp."""
     reader = Reader(message)
     stamp, frame = reader.header()
     (count,) = reader.numbers("I")
-    if count > MAX_POSES:
-        raise ValueError(f"the path has {count:,} poses; the limit is {MAX_POSES:,}")
+    if count > limit:
+        raise ValueError(
+            f"the path has {count:,} poses; the limit is {limit:,}: raise pose_spacing"
+        )
     if count and not frame:
         raise ValueError("the path has no frame_id")
     return planar_poses(checked_poses_3d(reader.stamped_poses(count))), frame, stamp

@@ -12,7 +12,7 @@ from astar_planner.core.limits import MAX_FOLLOWED_POSES
 from astar_planner.core.settings import Settings
 from astar_planner.files.parameter_file import FOLLOWER_NAME
 from astar_planner.ros.callback_thread import CallbackThread
-from astar_planner.ros.cdr import Reader, read_path
+from astar_planner.ros.cdr import read_path
 from astar_planner.ros.clock_jumps import on_jump_back
 from astar_planner.ros.cmd_vel_publisher import CmdVelPublisher
 from astar_planner.ros.follower_status import FollowerStatus
@@ -95,8 +95,8 @@ class FollowerNode(Node):
 
     def _on_path(self, message: bytes) -> None:
         try:
-            _check_length(message)
-            self.runtime.put_path(*read_path(message))
+            # The robot keeps its last command while a path is decoded, so it must not be long.
+            self.runtime.put_path(*read_path(message, MAX_FOLLOWED_POSES))
         except Exception as error:
             # The path before it is taken back, whatever this one was meant to be.
             self.runtime.drop_path()
@@ -109,14 +109,3 @@ class FollowerNode(Node):
             self._status.refuse("odometry", error)
         else:
             self.runtime.put_odometry(pose, frame_name(message.child_frame_id))
-
-
-def _check_length(path: bytes) -> None:
-    """The robot keeps its last command while a path is decoded, so this comes first."""
-    reader = Reader(path)
-    reader.header()
-    if (count := reader.numbers("I")[0]) > MAX_FOLLOWED_POSES:
-        raise ValueError(
-            f"the path has {count:,} poses; the follower's limit is {MAX_FOLLOWED_POSES:,}. "
-            "Raise the planner's pose_spacing"
-        )

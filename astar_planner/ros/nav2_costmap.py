@@ -9,7 +9,6 @@ from math import inf
 from time import monotonic
 from typing import Any
 
-import numpy as np
 from geometry_msgs.msg import PolygonStamped
 from rclpy.clock import Clock, ClockType
 
@@ -24,6 +23,7 @@ from astar_planner.ros.message_conversions import (
 from astar_planner.ros.optional_packages import nav2_services
 from astar_planner.ros.qos import NEWEST_OF_ANY_PUBLISHER
 from astar_planner.ros.status_publisher import StatusPublisher
+from astar_planner.runtime.costmap_reads import CostmapReads
 from astar_planner.runtime.frame_transformer import frame_name
 from astar_planner.runtime.map_buffer import Patch, StampedGrid
 from astar_planner.runtime.planner_runtime import PlannerRuntime
@@ -33,7 +33,7 @@ _POLL_SECONDS = 0.1
 # If the service has given no usable grid for this long, the topic's grids are used.
 _PATIENCE_SECONDS = 0.5
 _LOST_CALL_SECONDS = 2.0
-_MOST_READS_IN_A_ROW = _BLANK_UPDATES_TO_BELIEVE = 3
+_MOST_READS_IN_A_ROW = 3
 
 
 class Nav2Costmap:
@@ -59,11 +59,9 @@ class Nav2Costmap:
         self._call: Any = None
         self._called_at, self._behind_since, self._reads_left = -inf, inf, 0
         self._was_updated_during_call = False
-        self._last_read: StampedGrid | None = None
+        self._reads = CostmapReads()
         self._unused: StampedGrid | None = None
         """The topic's newest grid, in case the service fails."""
-        self._blank_updates: int | None = None
-        """How many updates in a row have left the grid blank; None before the first."""
 
     def destroy(self) -> None:
         self._drop_call()
@@ -76,8 +74,7 @@ class Nav2Costmap:
         if not self._is_nav2():
             self._runtime.put_costmap(published, has_footprint=False)
             return
-        if self._blank_updates is None:  # A floor with no obstacles is blank from the start.
-            self._blank_updates = _BLANK_UPDATES_TO_BELIEVE * _is_blank(published.grid)
+        self._reads.note_published(published.grid)
         self._unused = published
         self._fall_back_on_topic()
 
@@ -96,10 +93,9 @@ class Nav2Costmap:
         return monotonic() - self._behind_since > _PATIENCE_SECONDS
 
     def _on_footprint(self, message: Any) -> None:
-        if self._last_read is not None:
+        if self._reads.last is not None:
             self._poll.cancel()
-            is_blank = _is_blank(self._last_read.grid)
-            self._blank_updates = (self._blank_updates or 0) + 1 if is_blank else 0
+        self._reads.note_update()
         self._refresh()
         corners = [(point.x, point.y) for point in message.polygon.points]
         frame, stamp = frame_name(message.header.frame_id), seconds_from_msg(message.header.stamp)
@@ -133,16 +129,11 @@ class Nav2Costmap:
             self._call = None
 
     def _take_reply(self, call: Any) -> None:
-        """Nav2 does not lock the grid for its service, so during an update it is half drawn.
-
-        Walls may then be missing, so a change counts only when two reads agree.
-        """
         if call is not self._call:
             return
         self._call = None
-        before, read = self._last_read, _grid_from(call.result().map)
-        self._last_read = read
-        is_confirmed = before is not None and _are_equal(before.grid, read.grid)
+        read = _grid_from(call.result().map)
+        is_confirmed = self._reads.confirms(read.grid)
         if self._was_updated_during_call or (self._reads_left and not is_confirmed):
             self._read()
         if is_confirmed:
@@ -150,12 +141,8 @@ class Nav2Costmap:
             self._put_unless_cleared(read)
 
     def _put_unless_cleared(self, costmap: StampedGrid) -> None:
-        """From a clear to the next update the grid is blank, even where the map has walls."""
-        if not _is_blank(costmap.grid):
-            self._blank_updates = 0
-        elif (self._blank_updates or 0) < _BLANK_UPDATES_TO_BELIEVE:
-            return
-        self._runtime.put_costmap(costmap, self._has_footprint())
+        if self._reads.believes(costmap.grid):
+            self._runtime.put_costmap(costmap, self._has_footprint())
 
 
 def _grid_from(costmap: Any) -> StampedGrid:
@@ -165,12 +152,3 @@ def _grid_from(costmap: Any) -> StampedGrid:
     cells = as_published(bytes(costmap.data)).reshape(layout.size_y, layout.size_x)
     grid = Grid(cells, as_written(layout.resolution), pose_from_msg(layout.origin))
     return StampedGrid(grid, frame_name(header.frame_id), seconds_from_msg(header.stamp))
-
-
-def _is_blank(grid: Grid) -> bool:
-    return bool(grid.data.min() == grid.data.max())
-
-
-def _are_equal(one: Grid, other: Grid) -> bool:
-    is_same_place = (one.resolution, one.origin) == (other.resolution, other.origin)
-    return is_same_place and np.array_equal(one.data, other.data)

@@ -137,7 +137,7 @@ class PlannerNode(LifecycleNode):
             callback = self._status.refusing_bad(what, take)
             self._map_subscriptions.append(MapSubscription(self, kind, topic, callback, depth))
 
-        if self._map_topic.endswith("/costmap") and hasattr(nav2_services, "GetCostmap"):
+        if self.runtime.has_costmap_topic and hasattr(nav2_services, "GetCostmap"):
             self._costmap = Nav2Costmap(self, self._map_topic, self.runtime, self._status)
         subscribe(OccupancyGrid, "keepout_mask", "a keepout mask", self._on_mask, _QUEUED_MASKS)
         subscribe(

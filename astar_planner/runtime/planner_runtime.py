@@ -51,6 +51,7 @@ class PlannerRuntime:
     ) -> None:
         self.is_active = False
         self._outputs, self._map_topic = outputs, map_topic
+        self.has_costmap_topic = map_topic.endswith("/costmap")
         self._transformer = FrameTransformer(tree, settings.transform_tolerance)
         self._robot = PoseSources(self._transformer)
         self.inputs = InputBuffer(self._with_map_type(settings), self._transformer, self._on_input)
@@ -225,7 +226,7 @@ class PlannerRuntime:
         self._watchdog.wake()
 
     def _with_map_type(self, settings: Settings) -> Settings:
-        if settings.map_type == "auto" and self._map_topic.endswith("/costmap"):
+        if settings.map_type == "auto" and self.has_costmap_topic:
             return replace(settings, map_type="costmap")
         return settings
 

@@ -9,7 +9,8 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from ros_harness import PATIENCE, Process, Rig, result, wait_for
+from process import Process
+from ros_harness import PATIENCE, Rig, result, wait_for
 
 from astar_planner import Grid, Planner
 

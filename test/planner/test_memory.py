@@ -32,6 +32,7 @@ def ask_everything(planner, grid, status):
     if not planner.settings.has_headings:
         planner.costs([START], [GOAL])
     planner.configure(planner.settings.updated({"lattice_weight": 1.3}))
+    planner.prepare()
     planner.plan_to_nearest(START, [(8.0, 1.0), GOAL], stop=lambda: True)
     planner.plan_through(START, [(3.0, 1.0), GOAL], stop=lambda: True)
 

@@ -12,7 +12,8 @@ from pathlib import Path
 
 import pytest
 import yaml
-from ros_harness import Process, Rig, result, scan_message, wait_for
+from process import Process
+from ros_harness import Rig, result, scan_message, wait_for
 
 from astar_planner import Planner, Settings
 from astar_planner.demo.base import Base

@@ -3,18 +3,12 @@
 Importing it skips the test module where rclpy is missing.
 """
 
-import os
-import signal
-import subprocess
-import sys
-import tempfile
 import threading
 import time
 import uuid
 from array import array
 from contextlib import ExitStack, contextmanager
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -30,6 +24,7 @@ from floors import GOAL, START
 from geometry_msgs.msg import PoseArray, PoseStamped, PoseWithCovarianceStamped
 from nav_msgs.msg import OccupancyGrid, Odometry
 from nav_msgs.msg import Path as PathMessage
+from process import Process
 from rcl_interfaces.srv import SetParametersAtomically
 from rclpy.action import ActionClient
 from rclpy.executors import SingleThreadedExecutor
@@ -53,7 +48,6 @@ from astar_planner.ros.run_node import spin_in_background
 
 __all__ = [
     "PATIENCE",
-    "Process",
     "Rig",
     "cloud_message",
     "context",
@@ -95,33 +89,6 @@ def cloud_message(points, header, kind="<f4", height=1, padding=0):
         row_step=rows.shape[1],
         data=rows.tobytes(),
     )
-
-
-class Process:
-    """A child process, by default of Python, whose output is kept."""
-
-    def __init__(self, *arguments, env=None, program=sys.executable):
-        self._log = tempfile.NamedTemporaryFile()  # noqa: SIM115
-        self.popen = subprocess.Popen(
-            [program, *map(str, arguments)],
-            stdout=self._log,
-            stderr=subprocess.STDOUT,
-            env={**os.environ, **(env or {})},
-        )
-
-    @property
-    def output(self):
-        return Path(self._log.name).read_text()
-
-    def stop(self, number=signal.SIGINT):
-        """Return the exit code."""
-        self.popen.send_signal(number)
-        return self.popen.wait(PATIENCE)
-
-    def close(self):
-        self.popen.kill()
-        self.popen.wait()
-        self._log.close()
 
 
 class Rig(ExitStack):
