@@ -1,7 +1,8 @@
 """Read and check the inputs of `plan`, `compare` and `costs`, before the kernels are loaded."""
 
+import logging
 from argparse import Namespace
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -9,10 +10,11 @@ from astar_planner.core.settings import Settings
 from astar_planner.files.errors import naming_errors
 from astar_planner.files.map_server import image_path, is_bare_image, load_map
 from astar_planner.files.parameter_file import read_parameters, typed_value
-from astar_planner.maps.grid import Grid, checked_pose
+from astar_planner.maps.grid import OCCUPIED, Grid, checked_pose
 from astar_planner.planner import Planner
 
 _PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".pdf")
+_NOT_INFLATED = "%s: map_type is costmap, but %s is not inflated, so the planner inflates it."
 
 
 @dataclass(frozen=True)
@@ -57,14 +59,22 @@ def read_world(arguments: Namespace, **overrides: Any) -> World:
     """Settings come from `--params`, then `overrides`, then `--set`; the last one wins."""
     if arguments.params is None and arguments.node is not None:
         raise ValueError("--node chooses a section of --params, which is missing")
-    values = overrides | settings_from_set(arguments)
+    values = asked = overrides | settings_from_set(arguments)
     if arguments.params is not None:
         values = read_parameters(arguments.params, arguments.node, values)
     # No robot is waiting here, so there is no deadline unless one is asked for.
     settings = Settings(deadline=0).updated(values)
     grid = load_map(arguments.map, arguments.resolution)
+    if settings.map_type == "costmap" and "map_type" not in asked and not _is_inflated(grid):
+        logging.getLogger("astar_planner").warning(_NOT_INFLATED, arguments.params, arguments.map)
+        settings = replace(settings, map_type="occupancy")
     keepout = _read_mask(arguments.keepout, grid, "trinary")
     return World(grid, keepout, _read_mask(arguments.cost_mask, grid, "scale"), settings)
+
+
+def _is_inflated(grid: Grid) -> bool:
+    """A costmap has a ring of 99 round each obstacle, where the robot's centre may not go."""
+    return bool((grid.data == OCCUPIED - 1).any())
 
 
 def _read_mask(name: str | None, grid: Grid, mode: str) -> Grid | None:

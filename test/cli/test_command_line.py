@@ -142,6 +142,22 @@ def test_a_nav2_file_gives_the_robots_size_and_says_so():
     assert "robot_radius 1" not in errors
 
 
+def test_a_file_for_a_costmap_keeps_the_robot_off_the_walls_of_an_ordinary_map(called):
+    Path("nav2.yaml").write_text(
+        "astar_planner: {ros__parameters: {map_type: costmap, robot_radius: 1.0}}"
+    )
+    status, out, errors = installed(f"plan {QUERY} --params nav2.yaml")
+    assert (status, "NO_PATH" in out) == (1, True)
+    assert "room.yaml is not inflated" in errors
+    assert called(f"plan {QUERY} --params nav2.yaml --set map_type=costmap")[0] == 0
+
+    values = np.zeros((20, 40), np.uint8)
+    values[8:, 19:22] = 99, 100, 99
+    Image.fromarray(values).save("room.png")
+    Path("room.yaml").write_text(Path("room.yaml").read_text() + "\nmode: raw")
+    assert installed(f"plan {QUERY} --params nav2.yaml")[::2] == (0, "")
+
+
 def test_a_start_off_the_map_exits_1_with_the_bounds(called):
     status, out, _ = called("plan room.yaml --start -9 0 --goal 1 0 --picture off.png")
     assert status == 1
