@@ -8,7 +8,6 @@ from ament_index_python import get_package_prefix
 from launch import LaunchDescription
 from launch.actions import DeclareLaunchArgument, GroupAction, OpaqueFunction
 from launch.conditions import IfCondition
-from launch.substitutions import LaunchConfiguration
 from launch_ros.actions import Node
 from launch_ros.substitutions import FindPackageShare
 from launch_ros.utilities import prefix_namespace
@@ -28,7 +27,7 @@ class NodeMaker:
 
     def __init__(self, context: Any) -> None:
         self._arguments = arguments = context.launch_configurations
-        self._wants_rviz = IfCondition(arguments["rviz"]).evaluate(context)
+        self.wants_rviz = IfCondition(arguments["rviz"]).evaluate(context)
         self._clock = {}
         if arguments["use_sim_time"]:
             self._clock["use_sim_time"] = IfCondition(arguments["use_sim_time"]).evaluate(context)
@@ -55,11 +54,9 @@ class NodeMaker:
         return self._parameters | own | self._clock
 
     def rviz(self) -> Any:
-        if self._wants_rviz:
-            # Raise now. A launch that fails later leaves the nodes before it running.
-            get_package_prefix("rviz2")
+        # Raise now if it is missing. A launch that fails later leaves the nodes before it running.
+        get_package_prefix("rviz2")
         return Node(
-            condition=IfCondition(LaunchConfiguration("rviz")),
             package="rviz2",
             executable="rviz2",
             namespace=self._arguments["namespace"],
@@ -102,7 +99,7 @@ def describe(*nodes: Callable[[NodeMaker], Any], before: tuple[Any, ...] = ()) -
             "use_sim_time", default_value="", description="true or false; overrides the file."
         ),
         DeclareLaunchArgument("rviz", default_value="false", description="Also start RViz."),
-        OpaqueFunction(function=partial(_make, (*nodes, NodeMaker.rviz))),
+        OpaqueFunction(function=partial(_make, nodes)),
     ]
     # The group keeps these defaults from launch files that are included later, such as Nav2's.
     return LaunchDescription([GroupAction(actions)])
@@ -110,4 +107,4 @@ def describe(*nodes: Callable[[NodeMaker], Any], before: tuple[Any, ...] = ()) -
 
 def _make(nodes: tuple[Callable[[NodeMaker], Any], ...], context: Any) -> list[Any]:
     maker = NodeMaker(context)
-    return [make(maker) for make in nodes]
+    return [make(maker) for make in nodes] + ([maker.rviz()] if maker.wants_rviz else [])

@@ -8,7 +8,8 @@ MOST_GROWTH = 0.05
 
 
 def resident_megabytes(pid):
-    return int(re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) / 1024
+    """Without the libraries' pages. The system may drop those, which would hide a leak."""
+    return int(re.search(r"RssAnon:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) / 1024
 
 
 class MemoryChecker:
