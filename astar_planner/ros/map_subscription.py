@@ -40,6 +40,8 @@ class MapSubscription:
     def destroy(self) -> None:
         self._close()
         self._node.destroy_subscription(self._latched)
+        self._latched_only.clear()  # This object is in a cycle, and would keep whole maps.
+        self._volatile_only.clear()
 
     def _on_mismatch(self, event: Any) -> None:
         if event.last_policy_kind == QoSPolicyKind.RELIABILITY:

@@ -28,7 +28,7 @@ from astar_planner.runtime.frame_transformer import frame_name
 from astar_planner.runtime.map_buffer import Patch, StampedGrid
 from astar_planner.runtime.planner_runtime import PlannerRuntime
 
-# Until a footprint has been heard, nothing says when to ask.
+# The node polls while it is behind, and while no footprints say when to ask.
 _POLL_SECONDS = 0.1
 # If the service has given no usable grid for this long, the topic's grids are used.
 _PATIENCE_SECONDS = 0.5
@@ -53,7 +53,7 @@ class Nav2Costmap:
             NEWEST_OF_ANY_PUBLISHER,
         )
         steady = Clock(clock_type=ClockType.STEADY_TIME)
-        poll = partial(status.refusing_bad("the costmap's grid", Nav2Costmap._refresh), self)
+        poll = partial(status.refusing_bad("the costmap's grid", Nav2Costmap._on_poll), self)
         self._poll = node.create_timer(_POLL_SECONDS, poll, clock=steady)
         self._on_reply = status.refusing_bad("the costmap's grid", self._take_reply)
         self._call: Any = None
@@ -61,13 +61,17 @@ class Nav2Costmap:
         self._was_updated_during_call = False
         self._reads = CostmapReads()
         self._unused: StampedGrid | None = None
-        """The topic's newest grid, in case the service fails."""
+        self._unused_patches: list[Patch] = []
+        """The topic's newest grid and the patches since, in case the service fails."""
+        self._has_heard_footprint = self._footprint_since_topic = False
 
     def destroy(self) -> None:
         self._drop_call()
         self._node.destroy_timer(self._poll)
         self._node.destroy_subscription(self._footprints)
         self._node.destroy_client(self._client)
+        # Its callbacks refer to this object, so only a rare full collection will free it.
+        self._reads.last, self._unused, self._unused_patches = None, None, []
 
     def put_map(self, published: StampedGrid) -> None:
         """Take a grid from the topic. It is used only if the service gives none."""
@@ -75,12 +79,22 @@ class Nav2Costmap:
             self._runtime.put_costmap(published, has_footprint=False)
             return
         self._reads.note_published(published.grid)
-        self._unused = published
-        self._fall_back_on_topic()
+        self._unused, self._unused_patches = published, []
+        self._note_topic()
 
     def put_patch(self, patch: Patch) -> None:
-        if self._is_behind() or not self._is_nav2():
+        if not self._is_nav2():
             self._runtime.inputs.put_patch(patch)
+            return
+        self._unused_patches.append(patch)
+        self._note_topic()
+
+    def _note_topic(self) -> None:
+        """A footprint comes before each grid or patch, but it may have been lost on the way."""
+        if not self._footprint_since_topic and self._poll.is_canceled():
+            self._poll.reset()
+        self._footprint_since_topic = False
+        self._fall_back_on_topic()
 
     def _is_nav2(self) -> bool:
         """Other programs may name a topic `costmap` too."""
@@ -93,13 +107,19 @@ class Nav2Costmap:
         return monotonic() - self._behind_since > _PATIENCE_SECONDS
 
     def _on_footprint(self, message: Any) -> None:
-        if self._reads.last is not None:
-            self._poll.cancel()
+        self._has_heard_footprint = self._footprint_since_topic = True
+        if self._poll.is_canceled():
+            self._poll.reset()
         self._reads.note_update()
         self._refresh()
         corners = [(point.x, point.y) for point in message.polygon.points]
         frame, stamp = frame_name(message.header.frame_id), seconds_from_msg(message.header.stamp)
         self._runtime.put_costmap_footprint(corners, frame, stamp)
+
+    def _on_poll(self) -> None:
+        if self._call is None or monotonic() - self._called_at > _LOST_CALL_SECONDS:
+            self._refresh()
+        self._fall_back_on_topic()
 
     def _refresh(self) -> None:
         if not self._is_nav2():
@@ -113,9 +133,13 @@ class Nav2Costmap:
         self._fall_back_on_topic()
 
     def _fall_back_on_topic(self) -> None:
-        if self._unused is not None and self._is_behind():
-            published, self._unused = self._unused, None
+        if not self._is_behind():
+            return
+        published, self._unused = self._unused, None
+        if published is not None:
             self._put_unless_cleared(published)
+        while self._unused_patches:
+            self._runtime.inputs.put_patch(self._unused_patches.pop(0))
 
     def _read(self) -> None:
         self._called_at, self._reads_left = monotonic(), self._reads_left - 1
@@ -137,7 +161,9 @@ class Nav2Costmap:
         if self._was_updated_during_call or (self._reads_left and not is_confirmed):
             self._read()
         if is_confirmed:
-            self._behind_since, self._unused = inf, None
+            self._behind_since, self._unused, self._unused_patches = inf, None, []
+            if self._has_heard_footprint and self._call is None:
+                self._poll.cancel()
             self._put_unless_cleared(read)
 
     def _put_unless_cleared(self, costmap: StampedGrid) -> None:

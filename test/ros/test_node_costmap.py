@@ -1,5 +1,6 @@
 """Keeping up with a costmap, against a real node that publishes and serves one as Nav2 does."""
 
+import weakref
 from array import array
 from types import SimpleNamespace
 
@@ -11,6 +12,7 @@ nav2_services = pytest.importorskip("nav2_msgs.srv")
 
 # ruff: noqa: E402
 from floors import GOAL, PILLAR, START, WALL, is_detour, is_straight, room
+from garbage import no_collection
 from geometry_msgs.msg import Point32, PolygonStamped
 from nav2_msgs.action import ComputePathToPose
 from nav_msgs.srv import GetPlan
@@ -26,7 +28,9 @@ class Costmap:
 
     def __init__(self, rig, grid):
         self.rig, self.grid, self.half_drawn, self.reads = rig, grid, [], 0
-        rig.node.create_service(nav2_services.GetCostmap, "global/get_costmap", self._serve)
+        self._service = rig.node.create_service(
+            nav2_services.GetCostmap, "global/get_costmap", self._serve
+        )
         self._footprints = rig.node.create_publisher(
             PolygonStamped, "global/published_footprint", 1
         )
@@ -40,6 +44,9 @@ class Costmap:
         footprint.polygon.points = [Point32(x=x, y=y) for x, y in corners]
         self._footprints.publish(footprint)
         wait_for(lambda: self.reads > reads)
+
+    def lose_replies(self):
+        self._service.send_response = lambda *_: None
 
     def _serve(self, _, reply):
         grid = self.half_drawn.pop() if self.half_drawn else self.grid
@@ -131,6 +138,46 @@ def test_after_a_malformed_reply_the_last_grid_stays_and_the_topic_serves(rig):
     assert is_detour(path_for(rig))
     rig.keep_sending(lambda: rig.send_map(room(CORNER), "global/costmap"))
     wait_for(lambda: is_straight(path_for(rig)))
+
+
+def start_up_to_date(rig):
+    """Return once the node has stopped polling, and so relies on the footprints."""
+    costmap = start(rig, room(CORNER))
+    rig.wait_for_state("IDLE")
+    costmap.update(room(CORNER, (1, 1)))
+    wait_for(lambda: rig.planner.runtime.inputs.newest_map.grid.data[1, 1])
+    wait_for(rig.planner._costmap._poll.is_canceled)
+    return costmap
+
+
+@pytest.mark.parametrize("is_patch", [True, False])
+def test_the_first_update_that_the_service_does_not_answer_comes_from_the_topic(rig, is_patch):
+    costmap = start_up_to_date(rig)
+    costmap.lose_replies()
+    costmap.update(room(WALL))
+    if is_patch:
+        rig.send_patch(0, 50, np.full((60, 1), 100), "global/costmap_updates")
+    else:
+        rig.send_map(room(WALL), "global/costmap")
+    wait_for(lambda: not len(path_for(rig)))
+
+
+def test_a_published_grid_counts_though_its_footprint_was_lost(rig):
+    costmap = start_up_to_date(rig)
+    rig.send_map(costmap.grid, "global/costmap")
+    wait_for(lambda: not rig.planner._costmap._footprint_since_topic)
+    costmap.grid = room(WALL)
+    rig.send_map(costmap.grid, "global/costmap")
+    wait_for(lambda: not len(path_for(rig)))
+
+
+def test_cleaning_up_frees_the_grids_without_the_garbage_collector(rig):
+    start_up_to_date(rig)
+    with no_collection():
+        grid = weakref.ref(rig.planner._costmap._reads.last)
+        for step in ("deactivate", "cleanup", "configure"):
+            result(rig.planner.executor.create_task(getattr(rig.planner, f"trigger_{step}")))
+        wait_for(lambda: grid() is None)
 
 
 @pytest.mark.parametrize("tolerance, code", [(0.2, 208), (0.0, 206)])
