@@ -2,7 +2,7 @@
 <?xml-model href="http://download.ros.org/schema/package_format3.xsd" schematypens="http://www.w3.org/2001/XMLSchema"?>
 <package format="3">
   <name>astar_planner</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>Exact grid path planning for ROS 2, under a deadline, with repair when the map changes</description>
   <maintainer email="maintainers@example.org">astar_planner maintainers</maintainer>
   <license>Apache-2.0</license>

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from astar_planner.planner import Planner
     from astar_planner.search.graph_search import graph_search
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Grid", "Plan", "Planner", "Settings", "Status", "graph_search", "load_map"]
 
 # Imported on first use, so that `astar-planner --help` does not wait for NumPy and Numba.
