@@ -112,7 +112,7 @@ class InputBuffer:
 
     def forget_stamps(self) -> None:
         with self._lock:
-            self._maps.forget_stamps()
+            self._maps.forget_stamps(self._transformer.tree.now)
 
     def clear(self) -> None:
         """Forget the map and the masks."""

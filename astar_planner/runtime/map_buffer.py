@@ -52,7 +52,8 @@ class MapBuffer:
         self._clock = clock
         self._changes = MapChanges()
         self._cells_are_own = False
-        self._map_arrived = -inf
+        self._map_arrived = self._jumped_at = -inf
+        self._ros_time: Callable[[], float] = lambda: inf
         self._recent: deque[tuple[float, Patch]] = deque(maxlen=_PATCHES_REMEMBERED)
 
     def put_map(self, whole: StampedGrid) -> None:
@@ -69,7 +70,10 @@ class MapBuffer:
         """Raise `ValueError` for a patch that does not fit; it may yet fit a map on its way."""
         now = self._clock()
         self._forget_old_patches()
-        self._recent.append((now, patch))
+        if not self._is_from_before_jump(patch.stamp):
+            self._recent.append((now, patch))
+        elif self.newest and self.newest.stamp and not self._is_from_before_jump(self.newest.stamp):
+            return  # Its map has been replaced.
         if self.newest is None:
             raise ValueError("there is no map to patch yet")
         if now - self._map_arrived < _LAGGING_SECONDS and 0 < patch.stamp < self.newest.stamp:
@@ -78,8 +82,9 @@ class MapBuffer:
             raise ValueError(misfit)
         self._apply(patch)
 
-    def forget_stamps(self) -> None:
+    def forget_stamps(self, ros_time: Callable[[], float]) -> None:
         """After the clock jumps back, earlier stamps say nothing about order."""
+        self._jumped_at, self._ros_time = self._clock(), ros_time
         self._recent.clear()
         if self.newest is not None:
             self.newest = self.newest._replace(stamp=0.0)
@@ -91,6 +96,11 @@ class MapBuffer:
     def start_over(self) -> None:
         """Make the next `take` give the whole map, with every patch in it."""
         self._changes, self._cells_are_own = MapChanges(self.newest), False
+
+    def _is_from_before_jump(self, stamp: float) -> bool:
+        """A message may still be on its way at the jump. It then looks newer than all to come."""
+        is_soon_after = self._clock() - self._jumped_at < _OVERTAKING_SECONDS
+        return is_soon_after and stamp > self._ros_time() + _LAGGING_SECONDS
 
     def _forget_old_patches(self) -> None:
         while self._recent and self._clock() - self._recent[0][0] > _OVERTAKING_SECONDS:

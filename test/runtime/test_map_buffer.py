@@ -56,13 +56,27 @@ def test_a_patch_that_its_map_overtook_is_dropped_but_not_one_after_a_restart_of
     buffer = MapBuffer(lambda: now[0])
     buffer.put_map(whole(stamp=100))
     buffer.put_patch(patch(10, stamp=99))
-    buffer.forget_stamps()
+    buffer.forget_stamps(lambda: 1.0)
     buffer.put_patch(patch(20, stamp=1))
     assert values_taken(buffer) == [20]
     buffer.put_map(whole(stamp=100))
     now[0] = 5.0
     buffer.put_patch(patch(30, stamp=2))
     assert values_taken(buffer) == [30]
+
+
+@pytest.mark.parametrize("maps_before_it", [0, 1])
+def test_a_late_patch_from_before_a_restart_of_the_clock_stays_off_the_new_maps(maps_before_it):
+    buffer = MapBuffer(lambda: 0.0)
+    buffer.put_map(whole(stamp=100))
+    buffer.forget_stamps(lambda: 3.0)
+    if maps_before_it:
+        buffer.put_map(whole(stamp=1))
+    buffer.put_patch(patch(10, stamp=100))
+    assert values_taken(buffer) == ([] if maps_before_it else [10])
+    buffer.put_patch(patch(20, stamp=3))
+    buffer.put_map(whole(stamp=2))
+    assert values_taken(buffer) == [20]
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,8 @@ MOST_GROWTH = 0.05
 
 def resident_megabytes(pid):
     """Without the libraries' pages. The system may drop those, which would hide a leak."""
-    return int(re.search(r"RssAnon:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) / 1024
+    found = re.search(r"RssAnon:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())
+    return int(found[1]) / 1024 if found else 0.0  # It has just died, which is reported later.
 
 
 class MemoryChecker:

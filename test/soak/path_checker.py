@@ -74,7 +74,7 @@ class PathChecker:
         span = now - self.lateness, now
         errands = [each for each in self.errands.in_force(*span) if each and each.is_end_of(poses)]
         if not errands:
-            self.faults.append(f"{now:.1f} s: a path to a replaced or cancelled goal was {how}")
+            self.faults.append(f"{now:.1f} s: a path that does not end at the goal was {how}")
         elif not errands[0].has_waypoints_on(poses):
             self.faults.append(f"{now:.1f} s: a path that misses a waypoint was {how}")
         else:
