@@ -99,6 +99,7 @@ class Nav2Rig(Rig):
         """The lifecycle manager brings up `servers`, of which one may be `astar_planner`."""
         Planner()
         if our_trees:
+            parameters["bt_navigator"]["wait_for_service_timeout"] = 10_000  # As in docs/nav2.md.
             for goal in ("to_pose", "through_poses"):
                 tree = str(ROOT / f"behavior_trees/navigate_{goal}.xml")
                 parameters["bt_navigator"][f"default_nav_{goal}_bt_xml"] = tree
