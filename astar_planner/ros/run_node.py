@@ -7,11 +7,14 @@ import sys
 import threading
 import traceback
 from collections.abc import Callable
-from queue import SimpleQueue
+from contextlib import suppress
+from ctypes import CDLL
+from queue import Empty, SimpleQueue
 from typing import Any
 
 # How long a thread may keep the interpreter from a callback. Python's own 5 ms is too long.
 _SWITCH_SECONDS = 0.0005
+_SECONDS_BETWEEN_TRIMS = 10.0
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
@@ -43,7 +46,7 @@ def run(make_node: Callable[[], Any]) -> None:
     executor = SingleThreadedExecutor()
     executor.add_node(node)
     stop_spinning = spin_in_background(executor, node.get_logger())
-    signals.get()
+    _trim_memory_until(signals)
     for number in _STOP_SIGNALS:  # Under `ros2 launch`, one Ctrl-C arrives twice.
         signal.signal(number, signal.SIG_IGN)
     if hasattr(node, "wind_down"):
@@ -55,6 +58,16 @@ def run(make_node: Callable[[], Any]) -> None:
         # A thread is still compiling or inflating, and the interpreter cannot end under it.
         sys.stdout.flush()
         os._exit(0)
+
+
+def _trim_memory_until(signals: "SimpleQueue[int]") -> None:
+    """glibc keeps the holes that freed maps and messages leave, so the process would creep up."""
+    trim = CDLL(None).malloc_trim
+    while True:
+        with suppress(Empty):
+            signals.get(timeout=_SECONDS_BETWEEN_TRIMS)
+            return
+        trim(0)
 
 
 def spin_in_background(executor: Any, logger: Any) -> Callable[[], None]:
