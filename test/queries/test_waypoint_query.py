@@ -1,3 +1,6 @@
+import itertools
+from unittest.mock import patch
+
 import numpy as np
 import pytest
 from floors import GOAL, PILLAR, START, is_straight, room, serpentine, steps
@@ -88,8 +91,12 @@ def test_a_query_uses_its_allowance_to_reach_the_weight_asked_for(between):
 
 def hurry(planner, goal):
     """Leave a whole path in the main tree, from a search that is far from finished."""
-    while (plan := planner.plan(START, goal)).status is not Status.OK:
-        pass
+    ticks = (
+        itertools.count()
+    )  # Work drives this clock, so the search hurries on a machine of any speed.
+    with patch("astar_planner.core.deadline.perf_counter", lambda: next(ticks) * 1e-5):
+        while (plan := planner.plan(START, goal)).status is not Status.OK:
+            pass
     assert plan.bound > 1
 
 
