@@ -91,9 +91,8 @@ def test_a_query_uses_its_allowance_to_reach_the_weight_asked_for(between):
 
 def hurry(planner, goal):
     """Leave a whole path in the main tree, from a search that is far from finished."""
-    ticks = (
-        itertools.count()
-    )  # Work drives this clock, so the search hurries on a machine of any speed.
+    # Work drives this clock, so the search hurries on a machine of any speed.
+    ticks = itertools.count()
     with patch("astar_planner.core.deadline.perf_counter", lambda: next(ticks) * 1e-5):
         while (plan := planner.plan(START, goal)).status is not Status.OK:
             pass

@@ -87,7 +87,7 @@ def test_a_path_that_outlives_a_cancel_is_a_fault(checker):
     checker.take_path(1.0, PATH)
     checker.errands.add(1.0, None)
     checker.look(2.5)
-    assert "does not end at the goal" in only_fault(checker)
+    assert "does not end at the goal was left standing" in only_fault(checker)
 
 
 def test_a_path_off_the_map_is_a_fault_for_every_body(checker):
